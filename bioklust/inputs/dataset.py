@@ -67,6 +67,7 @@ class Dataset:
     metadata: pd.DataFrame  # a row per record, text cells, perhaps no columns
     sources: list[Source] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+    matching: str = ""  # how labels were matched to records, in words
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -1,0 +1,65 @@
+"""Tells nucleotides from proteins by their letters."""
+
+import re
+
+import numpy as np
+
+from bioklust.errors import InputError
+from bioklust.inputs.dataset import CONTIG_BREAK, Alphabet, Sequences
+from bioklust.inputs.options import how_to_set
+from bioklust.inputs.wording import count, some
+
+_BASES = b"ACGTU" + CONTIG_BREAK.encode()
+_AMBIGUOUS_BASES = b"NRYSWKMBDHVX?*"
+_AMINO_ACIDS = b"ACDEFGHIKLMNPQRSTVWY" + CONTIG_BREAK.encode()
+# A third of a typical protein is letters that no nucleotide code uses (E, F, I, L, P, Q).
+_PROTEIN_SHARE = 0.1
+# A shorter run of A, C, G and T could well be a peptide.
+_SHORTEST_SURE_NUCLEOTIDE = 20
+_WORD = re.compile(rb"[EFJLOPQZ].{0,6}[EFJLOPQZ]")
+
+
+def decide_alphabet(records: Sequences, ids: list[str], name: str) -> Alphabet:
+    """Records too short or too ambiguous to tell follow the others. A mixture is refused."""
+    tallies = np.zeros((len(records), 3), np.int64)
+    for row in range(len(records)):
+        if rest := records.record(row).tobytes().translate(None, _BASES):
+            tallies[row] = len(rest), rest.count(b"N") + rest.count(b"X"), len(rest.translate(None, _AMBIGUOUS_BASES))
+    others, masked, foreign = tallies.T
+    bases, telling = records.lengths - others, records.lengths - masked
+    protein = foreign > _PROTEIN_SHARE * telling
+    nucleotide = (telling >= _SHORTEST_SURE_NUCLEOTIDE) & (bases >= 0.9 * telling)
+    if not nucleotide.any():
+        return "protein" if protein.any() or bases.sum() < 0.4 * telling.sum() else "nucleotide"
+    if (protein := protein & (foreign > 1)).any():
+        proteins, nucleotides = ([ids[row] for row in np.flatnonzero(kind)] for kind in (protein, nucleotide))
+        raise InputError(
+            f"{name} mixes {count(len(proteins), 'protein record')} ({some(proteins, 8)}) with "
+            f"{count(len(nucleotides), 'nucleotide record')} ({some(nucleotides)}). Analyse each kind separately. "
+            f"If they are all one kind, set {how_to_set('alphabet', 'protein')}."
+        )
+    for row in np.flatnonzero(foreign > 1):
+        if word := _WORD.search(text := records.record(row).tobytes()):
+            raise InputError(
+                f"In {name}, the nucleotide sequence of {some([ids[row]])} seems to hold words: "
+                f'"{text[max(word.start() - 8, 0) : word.end() + 8].decode()}". Remove them or, if they name a '
+                f"sequence, start their line with >. To skip them, set {how_to_set('alphabet', 'nucleotide')}."
+            )
+    return "nucleotide"
+
+
+def ambiguity_notices(records: Sequences, ids: list[str]) -> list[str]:
+    plain = _BASES if records.alphabet == "nucleotide" else _AMINO_ACIDS
+    affected, total = [], 0
+    letters: set[int] = set()
+    for row, id_ in enumerate(ids):
+        if rest := records.record(row).tobytes().translate(None, plain):
+            affected.append(id_)
+            total += len(rest)
+            letters.update(rest.translate(None, bytes(letters)))
+    if not affected:
+        return []
+    return [
+        f"Found {count(total, 'ambiguous letter')} ({', '.join(map(chr, sorted(letters)))}) in "
+        f"{count(len(affected), 'record')} ({some(affected, 3)}). Every k-mer that holds one is skipped."
+    ]
