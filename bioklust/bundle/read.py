@@ -1,0 +1,58 @@
+"""Open a bundle. The web process does this, so nothing heavy is imported."""
+
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import IO
+
+from bioklust.bundle.layout import MODEL, RESULT, RUN
+from bioklust.bundle.packing import unpack
+from bioklust.errors import InputError
+from bioklust.result import FORMAT_VERSION, Result, Run
+
+Location = str | PathLike[str] | IO[bytes]
+Root = Path | zipfile.Path
+
+# What reading raises when a file is absent, cut short, or holds something else.
+UNREADABLE = (FileNotFoundError, KeyError, TypeError, ValueError, EOFError, zipfile.BadZipFile, zlib.error)
+
+
+def load(path: Location) -> Result:
+    """The result saved in a bundle: a folder, a zip, or a zip open for reading bytes."""
+    with open_bundle(path) as root:
+        model = unpack(root / MODEL) if (root / MODEL / "parts.json").exists() else {}
+        return Result(run=Run.model_validate_json((root / RUN).read_bytes()), **unpack(root / RESULT), **model)
+
+
+@contextmanager
+def open_bundle(path: Location) -> Iterator[Root]:
+    """The top folder of a bundle that this version can read. A fault in reading it becomes an InputError."""
+    name = str(path) if isinstance(path, str | PathLike) else "This file"
+    if isinstance(path, str | PathLike) and not Path(path).exists():
+        raise InputError(f"{name} does not exist.")
+    try:
+        with _root(path) as root:
+            version = json.loads((root / RUN).read_bytes())["format_version"]
+            if version > FORMAT_VERSION:
+                raise InputError(
+                    f"{name} was made by a newer BioKlust (bundle format {version}; this version reads up to "
+                    f"{FORMAT_VERSION}). Upgrade BioKlust to open it."
+                )
+            yield root
+    except UNREADABLE as error:
+        raise InputError(
+            f"{name} is not a BioKlust bundle, or is damaged. Give the whole folder or zip that an analysis wrote."
+        ) from error
+
+
+@contextmanager
+def _root(path: Location) -> Iterator[Root]:
+    if isinstance(path, str | PathLike) and Path(path).is_dir():
+        yield Path(path)
+    else:
+        with zipfile.ZipFile(path) as archive:
+            yield zipfile.Path(archive)
