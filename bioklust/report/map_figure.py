@@ -1,5 +1,6 @@
 """The interactive map."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,27 +9,46 @@ import plotly.graph_objects as go
 from bioklust.report.map_view import Drawing, Key, MapView, Series, drawing
 from bioklust.report.palette import INK, SCALE
 from bioklust.report.plotly_style import AXIS, figure, plain
+from bioklust.report.thinning import uncovered
 from bioklust.result import Result
 
 MOST_NAMED_POINTS = 10_000  # above this, ids in hover boxes would be most of the figure's weight
+FADED = 0.15
 
 
-def map_figure(result: Result, view: MapView, drawn: np.ndarray | None = None) -> go.Figure:
-    """The map of every record, or of those where `drawn` is true. A point's `customdata` is its row."""
+@dataclass(frozen=True)
+class Emphasis:
+    lit: np.ndarray | None = None  # for each record; the others fade
+    ringed: tuple[int, ...] = ()
+    most_points: int = 200_000  # beyond so many, points that others cover are left out
+    window: tuple[float, float, float, float] | None = None  # left, right, bottom, top: a zoom, to draw in full
+
+
+def map_figure(result: Result, view: MapView, emphasis: Emphasis | None = None) -> go.Figure:
+    """A point's `customdata` is its row. `layout.meta.thinned` says whether covered points were left out."""
+    emphasis = emphasis or Emphasis()
     plan = drawing(result, view)
     coordinates = view.coordinates(result)
-    count = len(coordinates) if drawn is None else int(drawn.sum())
-    size = float(np.interp(np.log10(max(count, 1)), [2, 4.5], [9, 3.5])) * (0.6 if view.in_3d else 1)
-    ids = np.asarray(result.predictions["id"]) if count <= MOST_NAMED_POINTS else None
+    layers = _layers(coordinates, plan, emphasis)
+    size = float(np.interp(np.log10(max(len(coordinates), 1)), [2, 4.5], [9, 4])) * (0.6 if view.in_3d else 1)
+    count = sum(int(drawn.sum()) for drawn, _ in layers)
+    ids = np.asarray(result.predictions["id"]) if len(coordinates) <= MOST_NAMED_POINTS else None
     kind = {"type": "scatter3d" if view.in_3d else "scattergl", "mode": "markers"}
     letters = "xyz"[: len(view.axes)]
 
-    traces = []
-    for series in plan.series:
-        rows = series.rows if drawn is None else series.rows[drawn[series.rows]]
-        if len(rows):
-            places = dict(zip(letters, np.ascontiguousarray(coordinates[rows].T), strict=True))
-            traces.append(kind | places | _points(plan, series, rows, ids, size, view.in_3d))
+    def at(rows: np.ndarray) -> dict[str, Any]:
+        places = dict(zip(letters, np.ascontiguousarray(coordinates[rows].T), strict=True))
+        return kind | places | {"customdata": rows.astype(np.int32), "showlegend": False}
+
+    traces = [
+        at(rows) | _points(plan, series, rows, ids, size, view.in_3d) | {"opacity": opacity}
+        for drawn, opacity in layers
+        for series in plan.series
+        if len(rows := series.rows[drawn[series.rows]])
+    ]
+    if emphasis.ringed:
+        ring = {"symbol": "circle-open", "size": size + (6 if view.in_3d else 12), "color": INK, "line": {"width": 2.5}}
+        traces.append(at(np.array(emphasis.ringed)) | {"name": "", "marker": ring, "hoverinfo": "skip"})
     traces += [kind | dict.fromkeys(letters, (None,)) | _key(key) for key in plan.keys]
 
     titles = [{"title": {"text": plain(title)}} for title in view.axis_titles(result)]
@@ -36,7 +56,24 @@ def map_figure(result: Result, view: MapView, drawn: np.ndarray | None = None) -
     if view.in_3d:
         walls = {"gridcolor": "#DEE2E6", "linecolor": AXIS["linecolor"], "zeroline": False, "showspikes": False}
         axes = {"scene": {name: axis | walls for name, axis in axes.items()} | {"aspectmode": "cube"}}
-    return figure(traces, **axes, **_colour_bar(plan), showlegend=True, legend={"tracegroupgap": 0})
+    meta = {"thinned": count < sum(len(series.rows) for series in plan.series)}
+    return figure(traces, **axes, **_colour_bar(plan), showlegend=True, legend={"tracegroupgap": 0}, meta=meta)
+
+
+def _layers(coordinates: np.ndarray, plan: Drawing, emphasis: Emphasis) -> list[tuple[np.ndarray, float]]:
+    """Back to front: which records to draw, and how opaque."""
+    everything = np.ones(len(coordinates), bool)
+    parts = [(everything, 1.0)] if emphasis.lit is None else [(~emphasis.lit, FADED), (emphasis.lit, 1.0)]
+    layers = []
+    for among, opacity in parts:
+        drawn = uncovered(coordinates, plan.series, among, emphasis.most_points)
+        if emphasis.window:
+            left, right, bottom, top = emphasis.window
+            x, y = coordinates.T[:2]
+            in_sight = among & (x >= left) & (x <= right) & (y >= bottom) & (y <= top)
+            drawn |= uncovered(coordinates, plan.series, in_sight, emphasis.most_points)
+        layers.append((drawn, opacity))
+    return layers
 
 
 def _marker(colour: str | None, shape: str, known: bool, size: float) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bioklust.errors import ParameterError
 from bioklust.report import columns
 from bioklust.report.palette import FIXED, INK, OTHER, SHAPES, Style, short_names
 from bioklust.result import Result
@@ -22,6 +23,15 @@ class MapView:
         name = map or result.run.map
         in_3d = result.maps[name].opens_in_3d and len(result.maps[name].axes) > 2
         return cls(name, (0, 1, 2) if in_3d else (0, 1), colour_by=columns.default_colour(result))
+
+    def check(self, result: Result) -> None:
+        """For a view that comes from outside."""
+        axes = range(len(result.maps[self.map].axes) if self.map in result.maps else 0)
+        if len(self.axes) not in (2, 3) or any(axis not in axes for axis in self.axes):
+            raise ParameterError("This result has no such map or axes. Reload the page.")
+        shapes_known = not self.shape_by or self.shape_by in columns.shape_columns(result)
+        if self.colour_by not in columns.colour_columns(result) or not shapes_known:
+            raise ParameterError("This result has no such column to colour or shape by. Reload the page.")
 
     @property
     def in_3d(self) -> bool:

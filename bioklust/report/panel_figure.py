@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 
 from bioklust.panels import Chart, Panel
 from bioklust.report.columns import has_numeric_labels
-from bioklust.report.palette import COLOURS, OTHER, SHAPES, Style, group_styles, short_names, styles
+from bioklust.report.palette import COLOURS, MOST_GROUPS, OTHER, SHAPES, Style, group_styles, short_names, styles
 from bioklust.report.plotly_style import figure, plain
 from bioklust.result import Result
 
@@ -21,14 +21,11 @@ MOST_SVG_POINTS = 2_000  # a browser allows only a few WebGL figures on a page, 
 MOST_TICKS = 45
 
 
-def panel_figure(panel: Panel, result: Result) -> go.Figure:
-    """The figure of a panel that has a chart. Groups keep the colours that they have on the map."""
-    assert panel.chart is not None
-    groups = {} if has_numeric_labels(result) else group_styles(result)
-    return chart_figure(panel.table, panel.chart, groups)
-
-
-def chart_figure(table: pd.DataFrame, chart: Chart, groups: dict[str, Style]) -> go.Figure:
+def panel_figure(panel: Panel, result: Result | None) -> go.Figure:
+    """The figure of a panel that has a chart. Groups keep the colours that they have on the result's map."""
+    table, chart = panel.table, panel.chart
+    assert chart is not None
+    groups = group_styles(result) if result and chart.colour and not has_numeric_labels(result) else {}
     traces, layout = KINDS[chart.kind](table, chart, groups)
     if chart.diagonal and len(table):
         values = table[[chart.x, chart.y]].to_numpy(float)
@@ -50,7 +47,8 @@ def _series(
         return
     values = table[chart.colour].fillna("").astype(str)
     counts = values.value_counts()
-    styled = groups if chart.colour == "group" or counts.index.isin(list(groups)).all() else styles(counts)
+    are_groups = counts.index.isin(list(groups))
+    styled = groups if are_groups.all() or (chart.colour == "group" and len(groups) > MOST_GROUPS) else styles(counts)
     names = [name for name in styled if name in counts]
     for name, short in zip(names, short_names(names), strict=True):
         trace = {"name": plain(short or "no value"), "hovertemplate": f"<b>{plain(name)}</b><br>{hover}"}
