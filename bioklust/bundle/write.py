@@ -55,7 +55,7 @@ def lighten(zip_file: Path | IO[bytes], out_file: Path | IO[bytes]) -> None:
 
 
 def _write_summary(result: Result, folder: Path, input_paths: Sequence[str] | None) -> None:
-    command, caveat = repeat_command(result.run, input_paths)
+    command, caveat = repeat_command(result, input_paths)
     texts = {
         RUN: result.run.model_dump_json(indent=2, fallback=lambda numpy_value: numpy_value.tolist()),
         "methods.txt": methods_text(result.run, command, caveat),

@@ -13,7 +13,7 @@ from plotly.offline import get_plotlyjs
 
 from bioklust.panels import Panel, Section
 from bioklust.report.figures import PLOTLY_CONFIG, MapView, map_figure, panel_figure
-from bioklust.report.map_view import drawing
+from bioklust.report.map_figure import Emphasis
 from bioklust.result import Result
 
 # These bound the file's size and keep it printable. The bundle's tables and static map are whole.
@@ -73,22 +73,10 @@ def _template() -> jinja2.Template:
 
 
 def _map_block(result: Result, name: str) -> Block:
-    ordination, view = result.maps[name], MapView.default(result, name)
-    drawn, note = None, ""
-    if len(result.predictions) > MOST_POINTS:
-        drawn = _sample(result, view)
-        note = f" A sample of {drawn.sum():,} of the {len(drawn):,} records is drawn; the legend counts them all."
-    return Block(ordination.title, ordination.help + note, to_json_plotly(map_figure(result, view, drawn)), None)
-
-
-def _sample(result: Result, view: MapView) -> np.ndarray:
-    """About MOST_POINTS records, in proportion, except that a small group is not thinned away."""
-    drawn = np.zeros(len(result.predictions), bool)
-    random = np.random.default_rng(result.run.seed)
-    for series in drawing(result, view).series:
-        share = max(50, len(series.rows) * MOST_POINTS // len(drawn))
-        drawn[random.permutation(series.rows)[:share]] = True
-    return drawn
+    ordination = result.maps[name]
+    figure = map_figure(result, MapView.default(result, name), Emphasis(most_points=MOST_POINTS))
+    note = " Points that others cover are left out; the legend counts them all." * figure.layout.meta["thinned"]
+    return Block(ordination.title, ordination.help + note, to_json_plotly(figure), None)
 
 
 def _panel_block(panel: Panel, result: Result) -> Block:
@@ -118,6 +106,6 @@ def _cell(value: Any) -> str:
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
     if isinstance(value, float | np.floating):
-        return f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"
+        return f"{value:.0f}" if abs(float(value)) >= 100 else f"{value:.3g}"
     text = str(value)
     return text if len(text) <= MOST_CHARACTERS else f"{text[:MOST_CHARACTERS]}…"

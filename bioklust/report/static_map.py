@@ -62,7 +62,7 @@ def static_maps(result: Result, view: MapView, formats: Iterable[str] = FORMATS)
 def _figure(result: Result, view: MapView) -> Figure:
     plan = drawing(result, view)
     figure = Figure(figsize=(4.4, 3.9), dpi=DPI)
-    depth = {"projection": "3d", "computed_zorder": False} if view.in_3d else {}
+    depth: Any = {"projection": "3d", "computed_zorder": False} if view.in_3d else {}
     axes = figure.add_axes((0, 0, 1, 1), **depth)
     for letter, title in zip("xyz", view.axis_titles(result), strict=False):
         axis = getattr(axes, f"{letter}axis")
