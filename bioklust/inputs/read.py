@@ -1,28 +1,60 @@
 """Inputs and labels -> Dataset."""
 
-import csv
-from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
-from bioklust.inputs.collect import as_file, as_items, collect
-from bioklust.inputs.dataset import Dataset, Source
-from bioklust.inputs.options import ReadOptions, split_list
+from bioklust.errors import InputError
+from bioklust.inputs.collect import Collected, as_items, collect
+from bioklust.inputs.dataset import Dataset
+from bioklust.inputs.label_names import labels_from_files, labels_from_headers
+from bioklust.inputs.label_table import Labelling, read_labels
+from bioklust.inputs.options import ReadOptions, how_to_set
 
 
 def read_dataset(inputs: Any, labels: Any = None, options: ReadOptions | None = None) -> Dataset:
+    """Every record of the inputs, in order, with its label and metadata.
+
+    `inputs` is one or a list of paths, Inputs, pasted texts, SeqRecords or bare sequences, or a mapping from id to
+    sequence. `labels` is a path, Input, pasted text or DataFrame, a mapping from id to label, or a list in the order
+    of the records. A fault raises InputError, and a question for the user AmbiguousInput.
+    """
     options = options or ReadOptions()
     found = collect(as_items(inputs), options)
-    if file := as_file(labels, "pasted labels"):
-        with file.open() as stream:
-            text = stream.read().decode("utf-8-sig")
-        rows = list(csv.reader(text.splitlines(), delimiter="\t" if "\t" in text else ","))
-        labels = {row[0]: row[1] for row in rows} if len(rows[0]) > 1 else [row[0] for row in rows[-len(found.ids) :]]
-        found.sources.append(Source(file.name, file.sha256(), len(labels), "labels"))
-    if labels is None or isinstance(labels, Mapping):
-        labels = [(labels or {}).get(id_, "") for id_ in found.ids]
-    unknown = split_list(options.unknown_labels)
-    given = ["" if label is None or str(label) in unknown else str(label) for label in labels]
-    metadata = pd.DataFrame(index=range(len(given)))
-    return Dataset(found.ids, found.descriptions, found.records, given, metadata, found.sources, found.notices)
+    labelling = _label(found, labels, options)
+    metadata = {**_own_metadata(found), **labelling.metadata}
+    return Dataset(
+        ids=found.ids,
+        descriptions=found.descriptions,
+        records=found.records,
+        labels=labelling.labels,
+        metadata=pd.DataFrame(metadata, index=range(len(found.ids)), dtype=str),
+        sources=found.sources + labelling.sources,
+        notices=list(filter(None, [*found.notices, labelling.matching, *labelling.notices])),
+        matching=labelling.matching,
+    )
+
+
+def _label(found: Collected, labels: Any, options: ReadOptions) -> Labelling:
+    from_files = options.labels_from != "label-file" or bool(options.unlabelled_files.strip())
+    from_headers = bool(options.label_field.strip())
+    from_table = labels is not None and options.label_column.strip().casefold() != "none"
+    if from_files + from_headers + from_table > 1:
+        raise InputError(
+            "Labels can come from a label file, from a header field or from file names, but from only one of them. "
+            f"To use a label file for colouring only, set {how_to_set('label_column', 'none')}."
+        )
+    labelling = Labelling([""] * len(found.ids)) if labels is None else read_labels(labels, found, options)
+    if from_files or from_headers:
+        named = (labels_from_files if from_files else labels_from_headers)(found, options)
+        labelling.labels, labelling.matching = named.labels, f"{named.matching} {labelling.matching}".strip()
+        labelling.notices += named.notices
+    return labelling
+
+
+def _own_metadata(found: Collected) -> dict[str, list[str]]:
+    """What the sequence files themselves offer for colouring: their names, and the sources of GenBank records."""
+    names = dict.fromkeys(name for annotations in found.annotations for name in annotations)
+    columns = {name: [annotations.get(name, "") for annotations in found.annotations] for name in names}
+    columns["file"] = found.files
+    return {name: cells for name, cells in columns.items() if 1 < len(set(cells)) < len(cells)}

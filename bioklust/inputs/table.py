@@ -1,0 +1,191 @@
+"""CSV, TSV and xlsx as rows of text cells. Nothing here knows what a cell means."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from typing import Any
+
+from bioklust.errors import InputError, TooLargeError
+from bioklust.inputs import mistakes
+from bioklust.inputs.cells import unescape_cell
+from bioklust.inputs.files import WORKBOOK, Budget, Input, Member, members
+from bioklust.inputs.text import lines, text_blocks
+from bioklust.inputs.workbook import sheets
+from bioklust.limits import limits
+
+Rows = list[list[str]]
+Score = Callable[[Rows], int]
+
+_SAMPLE_ROWS = 300
+_USUAL_SEPARATORS = "\t;,"
+_ONE_COLUMN = "\0"  # in no text file, so it splits nothing
+_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
+_LINEAGE = re.compile(r"__[^;]*; ?\w+__")
+_BLANK: list[str] = []
+
+
+@dataclass
+class Table:
+    """Rows as a spreadsheet would number them. Cells are trimmed, and a row ends at its last filled cell."""
+
+    name: str
+    rows: Rows
+    separator: str = ""  # empty for a sheet or a single column
+    notices: list[str] = field(default_factory=list)
+    spaced: dict[int, str] = field(default_factory=dict)  # the lines that splitting robbed of spaces, by row
+
+    def line(self, number: int) -> str:
+        """A row as one text again, for when the separator turns out to be part of a cell."""
+        return self.spaced.get(number) or self.separator.join(self.rows[number])
+
+
+def cell_text(value: Any) -> str:
+    """A value of a sheet or of Python as a person would type it: 1 for 1.0, and nothing for a missing one."""
+    text = str(value)
+    if not isinstance(value, str):
+        missing = text in ("None", "nan", "<NA>", "NaT")
+        text = "" if missing else text.removesuffix(".0").removesuffix(" 00:00:00")
+    return text.strip()
+
+
+def read_table(file: Input, score: Score = lambda rows: 0) -> Table:
+    """`score` rates a way of reading the first rows, say by the ids in them. It picks the separator or sheet."""
+    _check_size(file)
+    tables = (_read_member(member, score) for member in members(file, Budget()))
+    table = next(tables, None)
+    if table is None or not any(table.rows):
+        raise InputError(f"{file.name} is empty. Fill it in, or leave it out.")
+    if next(tables, None):
+        raise InputError(f"{file.name} holds several files. Give one table.")
+    return table
+
+
+def _check_size(file: Input) -> None:
+    """Cells cost far more memory than their text, so they are counted before any is kept."""
+    marks: Counter[bytes] = Counter()
+    for member in members(file, Budget()):
+        if (kind := mistakes.document_kind(member)) and kind != WORKBOOK:
+            raise InputError(
+                f"{member.name} is not a table that can be read: it is {kind}. {mistakes.remedy(kind, 'CSV or xlsx')}"
+            )
+        while not kind and (block := member.read()):
+            marks.update({mark: block.count(mark) for mark in (b"\n", b"\r", b"\t", b",", b";") if mark in block})
+            rows = max(marks[b"\n"], marks[b"\r"])
+            _check_cells(rows, rows + max(marks[b"\t"], marks[b","], marks[b";"]), member.name)
+
+
+def _check_cells(rows: int, cells: int, name: str) -> None:
+    most = limits()
+    if cells > most.max_table_cells:
+        passed = f"{most.max_table_cells:,} table cells (BIOKLUST_MAX_TABLE_CELLS)"
+    elif rows > most.max_queries + _SAMPLE_ROWS:
+        passed = f"{most.max_queries:,} rows (BIOKLUST_MAX_QUERIES)"
+    else:
+        return
+    raise TooLargeError(f"{name} is past the limit of {passed}. Remove the rows or columns that are not needed.")
+
+
+def _counted(rows: Iterable[Any], name: str) -> Iterator[Any]:
+    cells = checked = 0
+    for number, row in enumerate(rows, 1):
+        cells += len(row) or 1
+        if cells > checked * 1.01:
+            _check_cells(number, checked := cells, name)
+        yield row
+    _check_cells(0, cells, name)
+
+
+def trimmed(cells: Iterable[str]) -> list[str]:
+    row = [cell.strip() for cell in cells]
+    while row and not row[-1]:
+        row.pop()
+    return row or _BLANK
+
+
+def _read_member(member: Member, score: Score) -> Table:
+    return _read_workbook(member, score) if member.office_kind else _read_text(member, score)
+
+
+def _read_workbook(member: Member, score: Score) -> Table:
+    with sheets(member) as found:
+        read = {title: list(map(_sheet_row, _counted(rows, member.name))) for title, rows in found.items()}
+    filled = {title: rows for title, rows in read.items() if any(rows)}
+    if not filled:
+        return Table(member.name, [])
+    title = max(filled, key=lambda title: score(filled[title][:_SAMPLE_ROWS]))
+    notices = [f'{member.name} has several sheets. Only "{title}" was read.'] if len(filled) > 1 else []
+    return Table(member.name, filled[title], notices=notices)
+
+
+def _sheet_row(values: Iterable[Any]) -> list[str]:
+    return trimmed(["" if value is None else cell_text(value) for value in values])
+
+
+def _read_text(member: Member, score: Score) -> Table:
+    source = lines(text_blocks(member), member.name)
+    sample = list(islice(source, _SAMPLE_ROWS))
+    if sample and (declared := _SEPARATOR_LINE.fullmatch(sample[0])) and declared[1] != '"':
+        separator, sample = declared[1], sample[1:]
+    else:
+        separator = _find_separator(sample, score)
+    rows: Rows = []
+    spaced = {}
+
+    def remembered() -> Iterator[str]:
+        for line in chain(sample, source):
+            if separator + " " in line and '"' not in line:
+                spaced[len(rows)] = line.strip()
+            yield line
+
+    try:
+        for cells in _counted(_split(remembered(), separator, strict=True), member.name):
+            rows.append(trimmed(unescape_cell(cell) if cell[:1] == "'" else cell for cell in cells))
+    except csv.Error:
+        raise InputError(
+            f'Row {len(rows) + 1:,} of {member.name} has an unmatched quotation mark (") or an overlong cell. '
+            "Mend the row, or save the table again from a spreadsheet."
+        ) from None
+    return Table(member.name, rows, separator.strip(_ONE_COLUMN), spaced=spaced)
+
+
+def _split(source: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:
+    if strict:  # which would refuse spaces after a closing quote
+        padding = re.compile(rf'" +(?={re.escape(separator)}|\n)')
+        source = (padding.sub('"', line) if '" ' in line and separator != " " else line for line in source)
+    return csv.reader(source, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _find_separator(sample: list[str], score: Score) -> str:
+    sample = [line[:100_000] for line in sample if line.strip()]
+    readings: dict[str, Rows] = {}
+    for separator in _USUAL_SEPARATORS + _ONE_COLUMN + "| ":
+        if separator == _ONE_COLUMN or any(separator in line for line in sample):
+            try:
+                readings[separator] = list(_split(sample, separator))
+            except csv.Error:
+                readings[separator] = []
+    regularity = {separator: _regularity(readings.get(separator, [])) for separator in _USUAL_SEPARATORS}
+    if sample and _LINEAGE.search(sample[0]):
+        regularity[";"] = 0
+    if 2 * sum('" "' in line for line in sample) >= len(sample) > 0:  # as R's write.table quotes and separates
+        regularity[" "] = 1
+    # Tabs are never part of a label, so they need not be the most regular.
+    likely = "\t" if regularity["\t"] > 0.5 else max(regularity, key=regularity.__getitem__)
+    clear = regularity[likely] > 0.8
+    likely = likely if regularity[likely] >= 0.5 else _ONE_COLUMN
+    scores = {likely: 0}  # first, so that it wins a tie
+    for separator, rows in readings.items():
+        rating = score([trimmed(row) for row in rows])
+        # Spaces and bars are common inside ids and labels, so they must earn their place.
+        if separator not in "| " or separator == likely or (not clear and 2 * rating >= len(rows)):
+            scores[separator] = rating
+    return max(scores, key=scores.__getitem__)
+
+
+def _regularity(rows: Rows) -> float:
+    """The share of rows that split into the commonest number of cells, above one."""
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    return max(widths.values()) / len(rows) if widths else 0
