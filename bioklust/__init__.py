@@ -1,0 +1,24 @@
+"""Cluster, classify and rank unaligned biological sequences from a few labels."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from bioklust.errors import BioKlustError, InputError, ParameterError, TooLargeError
+
+if TYPE_CHECKING:
+    from bioklust.bundle.read import load
+    from bioklust.features.kmer_table import kmer_table
+    from bioklust.pipeline import analyze
+    from bioklust.result import Result
+
+__version__ = "0.1.0"
+__all__ = ["BioKlustError", "InputError", "ParameterError", "Result", "TooLargeError", "analyze", "kmer_table", "load"]
+
+# Imported on first use, so that `bioklust --help` does not wait for the science.
+_HOMES = {"analyze": "pipeline", "kmer_table": "features.kmer_table", "load": "bundle.read", "Result": "result"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -5,9 +5,16 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+from pydantic import BaseModel
 
 # In the order shown. "shortlists" stand above the map and "map" beside it; each other section is a tab.
 Section = Literal["shortlists", "map", "evaluation", "groups", "markers", "model", "search"]
+
+
+class KeyFigure(BaseModel):
+    title: str
+    value: str
+    help: str = ""
 
 
 @dataclass(frozen=True)

@@ -9,19 +9,13 @@ import pandas as pd
 from pydantic import BaseModel
 
 from bioklust.inputs.dataset import Sequences, Source
-from bioklust.panels import Map, Panel
+from bioklust.panels import KeyFigure, Map, Panel
 
 FORMAT_VERSION = 1
 
 # Labels that stand for no group.
 UNASSIGNED = "unassigned"
 NOVEL = "novel"
-
-
-class KeyFigure(BaseModel):
-    title: str
-    value: str
-    help: str = ""
 
 
 class Run(BaseModel):

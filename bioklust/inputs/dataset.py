@@ -41,6 +41,11 @@ class Sequences:
     def text(self, row: int) -> str:
         return self.record(row).tobytes().decode("ascii")
 
+    def span(self, first: int, last: int) -> "Sequences":
+        """Consecutive records, which share this one's memory."""
+        offsets = self.offsets[first : last + 1]
+        return Sequences(self.letters[offsets[0] : offsets[-1]], offsets - offsets[0], self.alphabet)
+
     def take(self, rows: np.ndarray) -> "Sequences":
         letters = np.concatenate([self.letters[:0], *map(self.record, rows)])
         return Sequences(letters, np.concatenate([[0], np.cumsum(self.lengths[rows])]).astype(np.int64), self.alphabet)

@@ -1,28 +1,117 @@
-"""What a method declares. Forms, command-line help and the reference page derive from it.
+"""What a method is. To add one, put a file with a subclass of Method in this folder.
 
-Importing a method's file is cheap: numba kernels, SciPy and scikit-learn load only when it is fitted.
+Forms, command-line help and the reference page derive from what it declares. The pipeline does the rest: it searches
+among the candidates, holds labels out, and draws the map. A method's file is imported by the web process too, so it
+imports scikit-learn and statsmodels only inside `fit`.
 """
 
-from typing import ClassVar, Literal
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Generic, Literal, Self, TypeVar
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict
+
+from bioklust.features.labels import Labels
+from bioklust.features.sample import Features
+from bioklust.features.views import View
+from bioklust.inputs.dataset import Sequences
+from bioklust.panels import Panel
 
 
 class Parameters(BaseModel):
     """Each field has a title, a plain-words description and a range. A default of None is chosen from the data."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
-class Method:
+P = TypeVar("P", bound=Parameters)
+
+
+@dataclass
+class Calls:
+    """What a method says of some records."""
+
+    predicted: np.ndarray  # the best guess, as text
+    confidence: np.ndarray
+    probabilities: np.ndarray | None = None  # (records, labelled classes)
+    answer: np.ndarray | None = None  # the guess cut back by a threshold, if there is one
+    columns: dict[str, np.ndarray] = field(default_factory=dict)  # more for predictions.csv; `score` with one class
+
+    @classmethod
+    def joined(cls, parts: list["Calls"]) -> "Calls":
+        arrays = [
+            None if each[0] is None else np.concatenate(each) for each in zip(*map(cls._arrays, parts), strict=True)
+        ]
+        return parts[0]._with(arrays)
+
+    def take(self, rows: np.ndarray) -> "Calls":
+        return self._with([None if array is None else array[rows] for array in self._arrays()])
+
+    def _arrays(self) -> list[Any]:
+        return [self.predicted, self.confidence, self.probabilities, self.answer, *self.columns.values()]
+
+    def _with(self, arrays: list[Any]) -> "Calls":
+        predicted, confidence, probabilities, answer, *columns = arrays
+        return Calls(predicted, confidence, probabilities, answer, dict(zip(self.columns, columns, strict=True)))
+
+
+class Method(Generic[P]):
     name: ClassVar[str]
     title: ClassVar[str]
     summary: ClassVar[str]
     citation: ClassVar[str]
+    order: ClassVar[int] = 100  # its place in lists
     needs: ClassVar[Literal["nothing", "one class", "two classes", "exactly two classes", "numbers"]]
     Parameters: ClassVar[type[Parameters]]
+    # Whether it is fitted on the sample, labelled or not. If not, it is fitted on every labelled record.
+    uses_unlabelled: ClassVar[bool] = False
+    # Whether its confidence is only geometric, to be rescaled by how often held-out calls were right.
+    needs_calibration: ClassVar[bool] = False
+
+    view: View  # set by `fit`: what the map, the neighbours and the markers look at
+
+    def __init__(self, parameters: P, seed: int) -> None:
+        self.parameters = parameters
+        self.seed = seed
+        self.notices: list[str] = []
+        self.doubt = ""  # set by `fit` if the groups should not be believed: it then opens the headline
 
     @classmethod
     def unsuited(cls, classes: int) -> str | None:
         """Why this method cannot run on a dataset with so many labelled classes, or None if it can."""
-        return None
+        suited = {"nothing": True, "two classes": classes >= 2, "exactly two classes": classes == 2}
+        if suited.get(cls.needs, classes >= 1):
+            return None
+        return f"{cls.title} needs labels of {cls.needs}, and the data has {classes}. Add labels, or use auto."
+
+    @classmethod
+    def shortest(cls, parameters: P, records: Sequences) -> int:
+        """How many unambiguous letters in a row a record needs for this method to say anything about it."""
+        return 3 if records.alphabet == "protein" else 6
+
+    @classmethod
+    def candidates(cls, parameters: P, features: Features, labels: Labels) -> list[P]:
+        """The parameters to search among on held-out labels. The first wins ties, and is used when none can be held out."""
+        return [parameters]
+
+    def fit(self, features: Features, labels: Labels) -> None:
+        raise NotImplementedError
+
+    def predict(self, features: Features) -> Calls:
+        raise NotImplementedError
+
+    def for_refit(self) -> Self:
+        """An unfitted twin, to be fitted on part of the data, that keeps the number of groups which this one chose."""
+        chosen = {name: value for name, value in self.resolved().items() if name == "clusters"}
+        return type(self)(self.parameters.model_copy(update=chosen), self.seed)
+
+    def resolved(self) -> dict[str, Any]:
+        """The parameters, with what `fit` chose."""
+        return self.parameters.model_dump()
+
+    def describe(self) -> str:
+        """What was done, in a sentence or two for a paper."""
+        raise NotImplementedError
+
+    def panels(self) -> list[Panel]:
+        return []

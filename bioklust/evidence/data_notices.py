@@ -1,0 +1,38 @@
+"""What was done to the records before any method saw them."""
+
+import numpy as np
+
+from bioklust.evidence.findings import counted, some
+from bioklust.features.study import Study
+
+
+def data_notices(ids: list[str], study: Study, shortest: int, unused_labels: int) -> list[str]:
+    distinct, notices = study.distinct, []
+    if unusable := [ids[row] for row in np.flatnonzero(distinct.of_row < 0)]:
+        notices.append(
+            f"{counted(len(unusable), 'record')} cannot be analysed, for want of {shortest} unambiguous letters in a row: "
+            f"{some(unusable, 10)}. Those without a given label are unassigned."
+        )
+    if copies := len(ids) - len(unusable) - len(distinct):
+        notices.append(
+            f"{counted(copies, 'record repeats', 'records repeat')} another exactly. Copies count as one, and share its answer."
+        )
+    if len(study.conflicting):
+        notices.append(
+            f"Identical records have different labels: {some([ids[row] for row in study.conflicting], 10)}. Each keeps "
+            "its own, but the method learned only the commonest, or none where they are evenly split."
+        )
+    if distinct.turned:
+        notices.append(
+            f"{counted(distinct.turned, 'record')} fitted the others better on the reverse strand, and "
+            "that strand was compared. Downloads hold every record as you gave it."
+        )
+    if len(study.sample) < len(distinct):
+        notice = (
+            f"The map's axes, the neighbours and the evidence on groups come from a sample of {len(study.sample):,} "
+            f"of the {len(distinct):,} distinct records."
+        )
+        if unused_labels:
+            notice += f" So does the fit, which left {unused_labels:,} labels unused; a classifier would use them all."
+        notices.append(notice)
+    return notices

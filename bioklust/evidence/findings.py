@@ -1,0 +1,31 @@
+"""What a piece of evidence adds to a result."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from bioklust.panels import KeyFigure, Panel
+
+
+@dataclass
+class Findings:
+    evaluation: dict[str, Any] = field(default_factory=dict)
+    panels: list[Panel] = field(default_factory=list)
+    key_figures: list[KeyFigure] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    headline: str = ""
+
+    def add(self, other: "Findings") -> None:
+        self.evaluation |= other.evaluation
+        self.panels += other.panels
+        self.key_figures += other.key_figures
+        self.notices += other.notices
+        self.headline = self.headline or other.headline
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def some(names: Sequence[str], most: int = 5) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

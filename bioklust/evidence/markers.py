@@ -1,0 +1,100 @@
+"""The k-mers that mark each group."""
+
+import numpy as np
+import pandas as pd
+
+from bioklust.evidence.findings import Findings
+from bioklust.features.counts import COLUMN_BITS, count_exactly
+from bioklust.features.sample import Sample
+from bioklust.features.strands import reverse_complement
+from bioklust.features.views import View
+from bioklust.features.weighting import word_share
+from bioklust.features.words import Words
+from bioklust.panels import Panel
+
+_PER_GROUP = 8
+_MOST_GROUPS = 50
+_CANDIDATES = 200
+
+
+def marker_findings(sample: Sample, view: View, groups: np.ndarray) -> Findings:
+    sizes = pd.Series(groups).value_counts().sort_index().nlargest(_MOST_GROUPS)
+    if len(sizes) < 2:
+        return Findings()
+    words = _marker_words(sample, view)
+    counts, vocabulary = count_exactly(sample.records, words)
+    # A word of one record marks nothing, and most long words are such.
+    shared = np.flatnonzero(np.bincount(counts.indices) > 1)
+    counts, vocabulary = counts[:, shared].astype(np.float64), vocabulary[shared]
+    counts.data *= 1000 / np.repeat(sample.records.lengths, np.diff(counts.indptr))
+
+    def sums(rows: np.ndarray) -> np.ndarray:
+        part = counts[rows]
+        return np.array([np.bincount(part.indices, values, len(shared)) for values in (None, part.data, part.data**2)])
+
+    totals, tables = sums(np.arange(len(groups))), []
+    for name, size in sizes[sizes > 1].items():
+        own = sums(np.flatnonzero(groups == name))
+        (held, mean, square), (held_elsewhere, other_mean, other_square) = (
+            own / size,
+            (totals - own) / (len(groups) - size),
+        )
+        variance = np.maximum(square - mean**2 + other_square - other_mean**2, 0) / 2
+        # The floor keeps a word that is in all of one group and none of the rest from having an infinite effect.
+        effect = (mean - other_mean) / np.sqrt(variance + ((mean - other_mean) / 10) ** 2 + 1e-12)
+        best = np.argsort(-effect, kind="stable")[:_CANDIDATES]
+        best = best[effect[best] > 0]
+        markers = _spell(words, vocabulary[best], sample.reverse)
+        columns = {
+            "effect size": effect,
+            "share of group with it": held,
+            "share of others with it": held_elsewhere,
+            "per 1,000 letters in group": mean,
+            "per 1,000 letters in others": other_mean,
+        }
+        table = pd.DataFrame(
+            {"group": name, "marker": markers} | {title: values[best] for title, values in columns.items()}
+        )
+        tables.append(table.iloc[_not_overlapping(markers, words)])
+    if not sum(map(len, tables)):
+        return Findings()
+    help = (
+        "The k-mers most enriched in each group. Effect size is Cohen's d, up to 10: above 0.8 is large. They were picked "
+        "after seeing the groups, so they describe the groups and do not prove them."
+    )
+    return Findings(
+        panels=[Panel("markers", "markers", "Marker k-mers", help, pd.concat(tables, ignore_index=True).round(3))]
+    )
+
+
+def _marker_words(sample: Sample, view: View) -> Words:
+    """Words of the length that counts most in the view, among those that can be counted in full and spelled."""
+    alphabet = sample.records.alphabet
+    heaviest = max(
+        zip(view.weights, view.blocks, strict=True), key=lambda pair: (round(pair[0], 6), pair[1].words[-1].k)
+    )
+    like = heaviest[1].words[-1]
+    k = min(like.k - len(like.skipped), COLUMN_BITS // Words(alphabet, 1).bits)
+    while word_share(sample.records, Words(alphabet, k)) < 1:
+        k -= 1
+    return Words(alphabet, k, like.neutral)
+
+
+def _spell(words: Words, packed: np.ndarray, reverse: bool) -> list[str]:
+    spelled = words.spell(packed)
+    return (
+        [reverse_complement(word.encode()).decode() for word in spelled] if reverse and not words.neutral else spelled
+    )
+
+
+def _not_overlapping(markers: list[str], words: Words) -> list[int]:
+    """The first few that are not an earlier one shifted along, which would say the same thing again."""
+    core, kept = max(4, words.k - 3), []
+    seen: set[str] = set()
+    for place, marker in enumerate(markers):
+        strands = [marker, reverse_complement(marker.encode()).decode()] if words.neutral else [marker]
+        pieces = {strand[start : start + core] for strand in strands for start in range(words.k - core + 1)}
+        if seen.isdisjoint(pieces):
+            kept.append(place)
+        seen |= pieces
+    return kept[:_PER_GROUP]

@@ -1,0 +1,156 @@
+"""Counting k-mers into sparse matrices."""
+
+import numpy as np
+from scipy.sparse import csr_matrix, vstack
+
+from bioklust.features.compiled import kernel, over_rows
+from bioklust.features.words import NO_LETTER, Words
+from bioklust.inputs.dataset import Sequences
+
+# Words of up to this many bits are their own column. Longer ones are hashed to one, where two rarely meet.
+COLUMN_BITS = 22
+_SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
+_SAMPLE_RANGE = 1 << 20
+# Room is set aside for every word, kept or not, so this many letters at most are sampled at once.
+_MOST_ROOM = 50_000_000
+
+
+@kernel
+def pack_words(
+    letters: np.ndarray, codes: np.ndarray, k: int, bits: int, neutral: bool, mask: int, out: np.ndarray
+) -> int:
+    """Write one record's words to `out`, in order, and return how many there are."""
+    word = reverse = run = found = 0
+    top = bits * (k - 1)
+    for letter in letters:
+        code = np.int64(codes[letter])
+        if code == NO_LETTER:
+            run = 0
+            continue
+        run += 1
+        word = (word << bits) | code
+        packed = word & mask
+        if neutral:
+            reverse = (reverse >> 2) | ((3 - code) << top)
+            packed = min(packed, reverse & mask)
+        out[found] = packed
+        found += run >= k
+    return found
+
+
+@kernel
+def _hash_words(words: np.ndarray, kept: int) -> int:
+    """Replace words by columns, keeping only those whose hash falls in the sample. Returns how many remain."""
+    found = 0
+    for word in words:
+        mixed = np.uint64(word) * _SCRAMBLE
+        mixed = (mixed ^ (mixed >> np.uint64(32))) * _SCRAMBLE
+        words[found] = mixed >> np.uint64(64 - COLUMN_BITS)
+        found += np.int64(mixed >> np.uint64(20)) & (_SAMPLE_RANGE - 1) < kept
+    return found
+
+
+@kernel
+def _count(
+    letters: np.ndarray,
+    offsets: np.ndarray,
+    packing: tuple,
+    kept: int,
+    tally: np.ndarray,
+    columns: np.ndarray,
+    counts: np.ndarray,
+    sizes: np.ndarray,
+) -> int:
+    codes, k, bits, neutral, mask = packing
+    words = np.empty(np.diff(offsets).max() + 1, np.int64)
+    end = 0
+    for row in range(len(sizes)):
+        found = pack_words(letters[offsets[row] : offsets[row + 1]], codes, k, bits, neutral, mask, words)
+        if kept:
+            found = _hash_words(words[:found], kept)
+        start = end
+        for word in words[:found]:
+            column = np.uint64(word)
+            # Writing always and advancing only on a new word avoids a branch that cannot be predicted.
+            columns[np.uint64(end)] = column
+            end += tally[column] == 0
+            tally[column] += 1
+        for place in range(start, end):
+            column = np.uint64(columns[np.uint64(place)])
+            counts[np.uint64(place)] = tally[column]
+            tally[column] = 0
+        sizes[row] = end - start
+    return end
+
+
+def packing(words: Words) -> tuple[np.ndarray, int, int, bool, int]:
+    """The arguments of `pack_words` that say what a word is."""
+    return words.letter_codes(), words.k, words.bits, words.neutral, words.mask
+
+
+def count_columns(sequences: Sequences, words: Words, share: float = 1.0) -> csr_matrix:
+    """Counts in columns that are the same for any sequences, so that two calls can be compared.
+
+    A `share` below 1 keeps that part of all possible words, always the same part (as FracMinHash does).
+    """
+    if share < 1 and len(sequences) > 1 and len(sequences.letters) > _MOST_ROOM:
+        middle = len(sequences) // 2
+        halves = sequences.span(0, middle), sequences.span(middle, len(sequences))
+        return vstack([count_columns(half, words, share) for half in halves], format="csr")
+    hashed = words.bits * words.k > COLUMN_BITS or share < 1
+    width = 1 << (COLUMN_BITS if hashed else words.bits * words.k)
+    kept = max(1, int(share * _SAMPLE_RANGE)) if hashed else 0
+    sizes = np.zeros(len(sequences), np.int64)
+    # Each thread fills its own stretch of the room; pages that stay untouched cost no memory.
+    room = np.concatenate([[0], np.cumsum(np.minimum(sequences.lengths, width) + 1)])
+    columns, counts = np.empty(room[-1], np.int32), np.empty(room[-1], np.int32)
+
+    def count(first: int, last: int) -> slice:
+        if first == last:
+            return slice(0, 0)
+        start, offsets = room[first], sequences.offsets[first : last + 1]
+        outputs = np.zeros(width, np.int32), columns[start:], counts[start:], sizes[first:last]
+        return slice(start, start + _count(sequences.letters, offsets, packing(words), kept, *outputs))
+
+    end = 0
+    for filled in over_rows(count, sequences.offsets):
+        size = filled.stop - filled.start
+        if filled.start != end:
+            columns[end : end + size], counts[end : end + size] = columns[filled], counts[filled]
+        end += size
+    row_starts = np.concatenate([[0], np.cumsum(sizes)])
+    return csr_matrix((counts[:end], columns[:end], row_starts), shape=(len(sequences), width))
+
+
+def count_exactly(sequences: Sequences, words: Words) -> tuple[csr_matrix, np.ndarray]:
+    """Counts with a column for each word that occurs, and those words, packed, in alphabetical order."""
+    if words.bits * words.k <= COLUMN_BITS:
+        counts = count_columns(sequences, words)
+        vocabulary = np.flatnonzero(_occurring(counts.indices, counts.shape[1]))
+        if len(vocabulary) == counts.shape[1]:
+            return counts, vocabulary
+        renumbered = np.zeros(counts.shape[1], np.int32)
+        renumbered[vocabulary] = np.arange(len(vocabulary))
+        parts = counts.data, renumbered[counts.indices], counts.indptr
+        return csr_matrix(parts, shape=(len(sequences), len(vocabulary))), vocabulary
+
+    packed, row_starts, arguments = np.empty(len(sequences.letters) + 1, np.int64), [0], packing(words)
+    for row in range(len(sequences)):
+        row_starts.append(row_starts[-1] + pack_words(sequences.record(row), *arguments, packed[row_starts[-1] :]))
+    vocabulary, columns = np.unique(packed[: row_starts[-1]], return_inverse=True)
+    counts = csr_matrix((np.ones(len(columns), np.int32), columns, row_starts), shape=(len(sequences), len(vocabulary)))
+    counts.sum_duplicates()
+    return counts, vocabulary
+
+
+@kernel
+def _occurring(columns: np.ndarray, width: int) -> np.ndarray:
+    occurs = np.zeros(width, np.bool_)
+    unseen = width
+    for column in columns:
+        if not occurs[column]:
+            occurs[column] = True
+            unseen -= 1
+            if not unseen:
+                break
+    return occurs

@@ -1,0 +1,26 @@
+"""`kmer_table`: plain k-mer counts for people who want to do their own statistics."""
+
+from typing import Any, NamedTuple
+
+from scipy.sparse import csr_matrix
+
+from bioklust.features.counts import count_exactly
+from bioklust.features.words import Words
+from bioklust.inputs import ReadOptions, read_dataset
+
+
+class KmerTable(NamedTuple):
+    counts: csr_matrix  # (records, k-mers)
+    ids: list[str]
+    kmers: list[str]  # those that occur, in alphabetical order
+
+
+def kmer_table(sequences: Any, k: int = 6, *, canonical: bool = False, **options: Any) -> KmerTable:
+    """Count overlapping k-mers in paths, strings or SeqRecords, on the strand that they are given on.
+
+    With `canonical`, a nucleotide k-mer and its reverse complement count as one. `options` are those of ReadOptions.
+    """
+    dataset = read_dataset(sequences, options=ReadOptions(**options))
+    words = Words(dataset.records.alphabet, k, canonical)
+    counts, vocabulary = count_exactly(dataset.records, words)
+    return KmerTable(counts, dataset.ids, words.spell(vocabulary))

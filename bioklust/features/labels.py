@@ -1,0 +1,53 @@
+"""Labels as numbers, for the distinct records."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from bioklust.features.distinct import Distinct
+
+UNKNOWN = -1
+
+
+@dataclass(frozen=True)
+class Labels:
+    codes: np.ndarray  # each record's place in `names`, or UNKNOWN
+    names: tuple[str, ...]
+    hidden: np.ndarray  # whether a record's label is being held out, which leaves its code UNKNOWN
+
+    @property
+    def known(self) -> np.ndarray:
+        return np.flatnonzero(self.codes != UNKNOWN)
+
+    @property
+    def counts(self) -> np.ndarray:
+        """Known labels by class. Holding labels out can leave a class with none."""
+        return np.bincount(self.codes[self.known], minlength=len(self.names))
+
+    @property
+    def texts(self) -> np.ndarray:
+        return np.array([*self.names, ""], object)[self.codes]
+
+    def take(self, rows: np.ndarray) -> "Labels":
+        return replace(self, codes=self.codes[rows], hidden=self.hidden[rows])
+
+    def hiding(self, rows: np.ndarray) -> "Labels":
+        codes, hidden = self.codes.copy(), self.hidden.copy()
+        codes[rows], hidden[rows] = UNKNOWN, True
+        return replace(self, codes=codes, hidden=hidden)
+
+
+def distinct_labels(given: list[str], distinct: Distinct) -> tuple[Labels, np.ndarray]:
+    """The label of each distinct record, and the input rows that label one sequence in different ways.
+
+    Such a sequence takes the label of most of its copies, and none if they are evenly split.
+    """
+    rows = pd.DataFrame({"record": distinct.of_row, "label": given}).query("record >= 0 and label != ''")
+    votes = rows.value_counts().rename("votes").reset_index()
+    winners = votes[votes.votes == votes.groupby("record").votes.transform("max")].drop_duplicates("record", keep=False)
+    names, known_codes = np.unique(winners.label.to_numpy(object), return_inverse=True)
+    codes = np.full(len(distinct), UNKNOWN)
+    codes[winners.record.to_numpy(int)] = known_codes
+    conflicting = rows.index[rows.record.isin(votes.record[votes.record.duplicated()])].to_numpy(int)
+    return Labels(codes, tuple(names), np.zeros(len(distinct), bool)), conflicting

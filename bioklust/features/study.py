@@ -1,0 +1,67 @@
+"""A dataset made ready for a method: its distinct records, their labels, and the sample."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from bioklust.errors import InputError
+from bioklust.features.distinct import Distinct, distinct_records
+from bioklust.features.labels import UNKNOWN, Labels, distinct_labels
+from bioklust.features.sample import Features, Sample
+from bioklust.inputs.dataset import Sequences
+
+SAMPLE_SIZE = 2500
+MOST_LABELLED = 2000  # of the sample, which then grows to hold as many unlabelled records as the next figure
+LEAST_UNLABELLED = 1000
+_CHUNK_RECORDS = 4096
+_CHUNK_LETTERS = 30_000_000
+
+
+@dataclass
+class Study:
+    distinct: Distinct
+    labels: Labels
+    conflicting: np.ndarray  # input rows that label one sequence in different ways
+    sample_rows: np.ndarray
+    sample: Sample
+
+    @classmethod
+    def of(cls, records: Sequences, given: list[str], shortest: int, *, labelled_first: bool) -> "Study":
+        distinct = distinct_records(records, shortest)
+        if not len(distinct):
+            raise InputError(
+                f"No record has {shortest} unambiguous letters in a row, so there are no k-mers to compare. "
+                "Use longer sequences, or a method with a smaller shortest k-mer (k_min)."
+            )
+        labels, conflicting = distinct_labels(given, distinct)
+        rows = _sample_rows(labels.codes if labelled_first else np.full(len(distinct), UNKNOWN))
+        sampled = distinct.records if len(rows) == len(distinct) else distinct.records.take(rows)
+        return cls(distinct, labels, conflicting, rows, Sample(sampled, reverse=distinct.reverse))
+
+    def features(self, rows: np.ndarray) -> Features:
+        return Features(self.distinct.records.take(rows), self.sample)
+
+    def chunks(self) -> Iterator[tuple[np.ndarray, Features]]:
+        """Every distinct record once: the sample, then the rest."""
+        yield self.sample_rows, self.sample
+        rest = np.setdiff1d(np.arange(len(self.distinct)), self.sample_rows)
+        for rows in in_chunks(self.distinct.records, rest):
+            yield rows, self.features(rows)
+
+
+def in_chunks(records: Sequences, rows: np.ndarray) -> list[np.ndarray]:
+    load = np.maximum(records.lengths[rows] / _CHUNK_LETTERS, 1 / _CHUNK_RECORDS).cumsum()
+    return np.split(rows, np.flatnonzero(np.diff(load.astype(int))) + 1) if len(rows) else []
+
+
+def _sample_rows(codes: np.ndarray) -> np.ndarray:
+    """Records are in the order of their hashes, so the first ones are a random draw."""
+    labelled, unlabelled = np.flatnonzero(codes != UNKNOWN), np.flatnonzero(codes == UNKNOWN)
+    if len(codes) <= SAMPLE_SIZE:
+        return np.arange(len(codes))
+    # Each class gets its first few places before chance fills the others, so that no rare one is lost.
+    turn = pd.Series(codes[labelled]).groupby(codes[labelled]).cumcount().to_numpy()
+    labelled = labelled[np.argsort(np.minimum(turn, 10), kind="stable")][: max(MOST_LABELLED, codes.max() + 1)]
+    return np.sort(np.concatenate([labelled, unlabelled[: max(LEAST_UNLABELLED, SAMPLE_SIZE - len(labelled))]]))

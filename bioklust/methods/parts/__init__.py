@@ -1,0 +1,1 @@
+"""Algorithms that methods are built from."""

@@ -1,0 +1,176 @@
+"""analyze(): dataset -> features -> method -> evidence -> map -> Result."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from importlib.metadata import version
+from platform import python_version
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pydantic import TypeAdapter
+
+from bioklust import __version__
+from bioklust.errors import InputError, ParameterError
+from bioklust.evidence.calibration import calibrated, fit_calibration
+from bioklust.evidence.data_notices import data_notices
+from bioklust.evidence.gather import gather
+from bioklust.evidence.groups import stabilities
+from bioklust.evidence.held_out import run_trial
+from bioklust.features.layout import Layout
+from bioklust.features.sample import Features
+from bioklust.features.study import Study
+from bioklust.features.views import View
+from bioklust.inputs import read_dataset
+from bioklust.inputs.dataset import Sequences
+from bioklust.ordination import PCA, MapKind
+from bioklust.panels import Map
+from bioklust.predictions import call_table, neighbour_rows, predictions_table
+from bioklust.result import Result, Run
+from bioklust.settings import Settings, check_settings
+from bioklust.stages import Progress, Stages
+
+_VIEW_JSON = TypeAdapter(View)
+_LIBRARIES = ("numpy", "scipy", "pandas", "numba", "scikit-learn", "biopython")
+
+
+def analyze(
+    inputs: Any,
+    labels: Any = None,
+    method: str = "auto",
+    clusters: int | None = None,
+    seed: int = 0,
+    map: str = "pca",
+    progress: Progress | None = None,
+    **settings: Any,
+) -> Result:
+    """Analyse one or several files, pasted text, strings or SeqRecords.
+
+    `labels` is a file, a mapping from id to label, or a list in record order. `settings` are the method's parameters
+    and the options for reading, evaluation and maps: `bioklust methods NAME` lists them.
+    """
+    asked = {name: value for name, value in {"clusters": clusters, **settings}.items() if value is not None}
+    chosen, stages = check_settings(method, map, asked), Stages(progress)
+    if not 0 <= seed < 2**32:
+        raise ParameterError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
+
+    stages.begin("Reading the files", 0.05)
+    dataset = read_dataset(inputs, labels, chosen.reading)
+
+    stages.begin("Preparing the records", 0.1)
+    study = open_study(dataset.records, dataset.labels, chosen)
+    if reason := chosen.method.unsuited(len(study.labels.names)):
+        raise InputError(reason)
+    training_rows, features = training_set(study, chosen)
+    known = study.labels.take(training_rows)
+
+    stages.begin("Learning, and testing on held-out labels", 0.55)
+    candidates = chosen.method.candidates(chosen.parameters, features, known)
+    trial = run_trial(chosen.method, candidates, features, known, seed, chosen.evaluation.folds, stages.advance)
+    model = chosen.method(trial.parameters, seed)
+    model.fit(features, known)
+    kept = {"view": np.array(_VIEW_JSON.dump_json(model.view).decode())}
+    if held_out := trial.held_out:
+        if model.needs_calibration and len(known.names) > 1:
+            right = held_out.calls.predicted == known.texts[held_out.rows]
+            kept["calibration"] = fit_calibration(held_out.calls.confidence, right)
+            held_out.calls.confidence = calibrated(held_out.calls.confidence, kept["calibration"])
+        held_out.rows = training_rows[held_out.rows]
+
+    stages.begin("Assigning every record", 0.8)
+    layout, calls = sweep(study, model.view, stages.advance, lambda chunk: call_table(model.predict(chunk)))
+    if "calibration" in kept:
+        calls["confidence"] = calibrated(calls.confidence.to_numpy(), kept["calibration"])
+    predictions = predictions_table(dataset, study, calls, training_rows[known.known], held_out)
+
+    stages.begin("Weighing the evidence", 0.9)
+    found = gather(predictions, study, layout, trial, stabilities(model, features, known))
+    unused_labels = len(study.labels.known) - len(known.known)
+    notices = data_notices(
+        dataset.ids, study, chosen.method.shortest(chosen.parameters, dataset.records), unused_labels
+    )
+
+    stages.begin("Drawing the map", 1)
+    maps = {kind.name: _draw(kind, study, layout, chosen, seed) for kind in dict.fromkeys([PCA, chosen.map])}
+    stages.end()
+
+    run = Run(
+        method=method,
+        parameters=model.resolved(),
+        settings={name: value.item() if isinstance(value, np.generic) else value for name, value in asked.items()},
+        seed=seed,
+        map=map,
+        inputs=dataset.sources,
+        versions={"bioklust": __version__, "python": python_version()} | {name: version(name) for name in _LIBRARIES},
+        notices=[*filter(None, [model.doubt]), *found.notices, *model.notices, *dataset.notices, *notices],
+        evaluation=found.evaluation,
+        timings=stages.timings,
+        headline=model.doubt or found.headline,
+        key_figures=found.key_figures,
+        description=_description(model.describe(), found.evaluation, chosen, len(dataset), seed),
+        citations=[citation for citation in (model.citation, chosen.map.citation) if citation],
+    )
+    panels = found.panels + model.panels()
+    return Result(
+        run, predictions, dataset.metadata, panels, maps, *neighbour_rows(study, layout), dataset.records, kept
+    )
+
+
+def add_map(result: Result, name: str, **settings: Any) -> None:
+    """Add another map to a finished analysis, without fitting its method again."""
+    if result.records is None:
+        raise InputError("This bundle has no model/ folder, which holds the records. Use the full download.")
+    chosen = check_settings(result.run.method, name, result.run.settings | settings)
+    study = open_study(result.records, result.predictions.given_label.tolist(), chosen)
+    layout, _ = sweep(study, _VIEW_JSON.validate_json(str(result.model["view"])), lambda share: None)
+    result.maps[name] = _draw(chosen.map, study, layout, chosen, result.run.seed)
+
+
+def open_study(records: Sequences, given: list[str], chosen: Settings) -> Study:
+    shortest = chosen.method.shortest(chosen.parameters, records)
+    return Study.of(records, given, shortest, labelled_first=chosen.method.uses_unlabelled)
+
+
+def training_set(study: Study, chosen: Settings) -> tuple[np.ndarray, Features]:
+    if chosen.method.uses_unlabelled:
+        return study.sample_rows, study.sample
+    rows = study.labels.known
+    return rows, study.sample.take(rows) if len(study.sample) == len(study.distinct) else study.features(rows)
+
+
+def sweep(
+    study: Study,
+    view: View,
+    progress: Callable[[float], None],
+    call: Callable[[Features], pd.DataFrame] = lambda chunk: pd.DataFrame(index=range(len(chunk))),
+) -> tuple[Layout, pd.DataFrame]:
+    """One pass over all distinct records, a chunk at a time: where each lies, and what `call` says of it."""
+    seen, layouts, calls = [], [], []
+    for rows, features in study.chunks():
+        seen.append(rows)
+        calls.append(call(features))
+        layouts.append(Layout.of(features, view))
+        progress(sum(map(len, seen)) / len(study.distinct))
+    order = np.argsort(np.concatenate(seen))
+    return Layout.joined(layouts, order), pd.concat(calls).iloc[order].reset_index(drop=True)
+
+
+def _draw(kind: MapKind, study: Study, layout: Layout, chosen: Settings, seed: int) -> Map:
+    drawn = kind.make(study, layout, chosen.mapping, seed)
+    return replace(drawn, coordinates=study.distinct.by_row(drawn.coordinates, np.nan))
+
+
+def _description(method: str, evaluation: dict[str, Any], chosen: Settings, records: int, seed: int) -> str:
+    sentences = [
+        f"{records:,} records were analysed with BioKlust {__version__} (method {chosen.method.name}, seed {seed}).",
+        method,
+    ]
+    if not evaluation["protocol"].startswith("None"):
+        sentences.append(f"Evaluation: {evaluation['protocol']}")
+    if evaluation["accuracy"] is not None:
+        low, high = evaluation["interval"]
+        sentences.append(
+            f"Held-out accuracy was {evaluation['accuracy']:.1%} (95% Wilson interval {low:.1%} to {high:.1%}), against "
+            f"{evaluation['baseline_accuracy']:.1%} for always guessing the largest class."
+        )
+    return " ".join([*sentences, f"Records were mapped by {chosen.map.title}."])
