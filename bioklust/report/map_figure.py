@@ -57,7 +57,8 @@ def map_figure(result: Result, view: MapView, emphasis: Emphasis | None = None) 
         walls = {"gridcolor": "#DEE2E6", "linecolor": AXIS["linecolor"], "zeroline": False, "showspikes": False}
         axes = {"scene": {name: axis | walls for name, axis in axes.items()} | {"aspectmode": "cube"}}
     meta = {"thinned": count < sum(len(series.rows) for series in plan.series)}
-    return figure(traces, **axes, **_colour_bar(plan), showlegend=True, legend={"tracegroupgap": 0}, meta=meta)
+    legend = {"tracegroupgap": 0, "title": {"text": plain(plan.colour_title) if plan.values is None else ""}}
+    return figure(traces, **axes, **_colour_bar(plan), showlegend=True, legend=legend, meta=meta)
 
 
 def _layers(coordinates: np.ndarray, plan: Drawing, emphasis: Emphasis) -> list[tuple[np.ndarray, float]]:

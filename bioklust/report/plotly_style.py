@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from bioklust.report.palette import INK
 
-PLOTLY_CONFIG: dict[str, Any] = {
+PLOTLY_CONFIG: Any = {
     "showSendToCloud": False,  # that button uploads the data to Plotly
     "displaylogo": False,
     "responsive": True,
@@ -26,8 +26,9 @@ def figure(traces: list[dict[str, Any]], **layout: Any) -> go.Figure:
     template = {
         "font": {"family": "system-ui, sans-serif", "size": 13, "color": INK},
         "margin": {"l": 10, "r": 10, "t": 32, "b": 10},
-        "xaxis": AXIS | {"title": {"standoff": 8}},
-        "yaxis": AXIS | {"title": {"standoff": 8}},
+        "xaxis": AXIS | {"title": {"standoff": 8, "font": {"size": 13}}},
+        "yaxis": AXIS | {"title": {"standoff": 8, "font": {"size": 13}}},
+        "legend": {"title": {"font": {"size": 13}}, "grouptitlefont": {"size": 13}},
         "hovermode": "closest",
         "hoverlabel": {"bgcolor": "white", "font": {"color": INK}, "align": "left"},
         "modebar": {"color": "#6C757D", "activecolor": INK, "bgcolor": "white"},

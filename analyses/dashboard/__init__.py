@@ -1,0 +1,1 @@
+"""The Dash pages: one to explore a result in, and one to compare analyses."""

@@ -1,0 +1,107 @@
+// What cannot wait for the server, or is too large to send to it. The callbacks are registered in analyses/dashboard/.
+(() => {
+  const dash = (window.dash_clientside = window.dash_clientside || {});
+  const plot = () => document.querySelector("#map .js-plotly-plot");
+  const grid = () => window.dash_ag_grid.getApiAsync("records");
+  const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
+  let shiftHeld = false;
+  let listed = { outlines: [], search: "" };
+
+  dash.dashboard = {
+    page: () => ({ ...document.getElementById("dashboard").dataset, narrow: window.innerWidth < 768 }),
+
+    outlines(selected, view, outlines) {
+      const { lassoPoints: lasso, range: box } = selected || {};
+      if (!lasso && !box) return dash.no_update;
+      const corners = lasso
+        ? lasso.x.map((x, place) => [x, lasso.y[place]])
+        : [[0, 0], [0, 1], [1, 1], [1, 0]].map(([across, up]) => [box.x[across], box.y[up]]);
+      if (corners.length < 3) return dash.no_update;
+      const hidden = plot().data.filter((trace) => trace.visible === "legendonly").map((trace) => trace.legendgroup);
+      grid().then((api) => api.deselectAll());
+      return [...(shiftHeld ? outlines : []), { view: JSON.parse(view), corners, hidden }];
+    },
+
+    selection(outlines, search, filterModel, ticked, before) {
+      const selection = {
+        outlines,
+        search: search || "",
+        filters: Object.entries(filterModel || {}).map(([column, test]) => ({ column, ...test })),
+        ticked: (ticked || []).map((record) => record.row),
+      };
+      return same(selection, before) ? dash.no_update : selection;
+    },
+
+    async relist({ outlines, search }) {
+      if (same({ outlines, search }, listed)) return;
+      listed = { outlines, search };
+      const api = await grid();
+      if (api.getDisplayedRowCount()) api.ensureIndexVisible(0);
+      api.purgeInfiniteCache();
+    },
+
+    async clear() {
+      const api = await grid();
+      api.deselectAll();
+      api.setFilterModel(null);
+      dash.set_props("outlines", { data: [] });
+      return "";
+    },
+
+    clicked(click) {
+      const row = click?.points[0]?.customdata;
+      return Number.isInteger(row) ? { row } : dash.no_update;
+    },
+
+    // Only a map that leaves out covered points has more to show when zoomed.
+    zoomed(change, before) {
+      const { layout } = plot();
+      if (!/[xy]axis\.range/.test(Object.keys(change || {})) || !(layout.meta?.thinned || before)) return dash.no_update;
+      const ends = (axis) => [...axis.range].sort((a, b) => a - b);
+      return { frame: layout.uirevision, window: [...ends(layout.xaxis), ...ends(layout.yaxis)] };
+    },
+
+    async showRow(place) {
+      if (!place) return;
+      const { row, index } = place;
+      const api = await grid();
+      api.setGridOption("context", { row });
+      if (index !== null && index < api.getDisplayedRowCount()) api.ensureIndexVisible(index);
+      api.forEachNode((node) => node.data && node.updateData(node.data));
+    },
+
+    fillForms(selection, label, kept) {
+      const ready = Object.values(selection).some((part) => part.length) && Boolean(label?.trim());
+      const text = JSON.stringify(selection);
+      return [text, text, !ready, !ready && kept === "[]"];
+    },
+
+    keepLabel(keeps, discards, selection, label, kept) {
+      if (dash.callback_context.triggered_id === "discard") return ["[]", dash.no_update];
+      return [JSON.stringify([...JSON.parse(kept), { selection, label }]), ""];
+    },
+  };
+
+  window.dashAgGridFunctions = {
+    shortNumber(value) {
+      if (typeof value !== "number") return value;
+      const size = Math.abs(value);
+      return size && size < 0.001 ? value.toExponential(2) : value.toFixed(size < 100 ? 3 : 1);
+    },
+  };
+
+  function openRecord({ target }) {
+    const link = target.closest("#dashboard .record-link");
+    if (!link?.textContent) return;
+    dash.set_props("focus", { data: { id: link.textContent } });
+    const details = document.getElementById("details");
+    // The link that has the focus is about to be replaced.
+    if (details.contains(link)) details.focus({ preventScroll: true });
+    const { top } = details.getBoundingClientRect();
+    if (top < 0 || top > window.innerHeight - 200) details.scrollIntoView({ block: "center" });
+  }
+
+  document.addEventListener("click", openRecord);
+  document.addEventListener("keydown", (event) => event.key === "Enter" && event.target.matches(".ag-cell") && openRecord(event), true);
+  document.addEventListener("pointerdown", (event) => (shiftHeld = event.shiftKey), true);
+})();
