@@ -1,0 +1,83 @@
+"""Who is asking, and what they may see and change."""
+
+import uuid
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth import get_user_model, login
+from django.core import signing
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.crypto import constant_time_compare
+
+from analyses.models import Analysis, Owner, Upload
+
+GUEST_KEY = "guest"
+LOCAL_OWNER = "local-owner"
+
+
+def _owned(request: HttpRequest) -> Q:
+    if request.user.is_authenticated:
+        return Q(owner__user=request.user)
+    guest = request.session.get(GUEST_KEY)
+    return Q(owner=guest) if guest else Q(pk__in=[])
+
+
+def owned_uploads(request: HttpRequest) -> QuerySet[Upload]:
+    return Upload.objects.filter(_owned(request))
+
+
+def owned_analyses(request: HttpRequest) -> QuerySet[Analysis]:
+    """What this person may change, run again or delete."""
+    return Analysis.objects.filter(_owned(request))
+
+
+def visible_analyses(request: HttpRequest) -> QuerySet[Analysis]:
+    """What this person may see. Every page, download and dashboard callback starts from it."""
+    return owned_analyses(request)
+
+
+def welcome(request: HttpRequest) -> None:
+    """Give a guest their id before they send anything, so that requests which overlap agree on it."""
+    if not request.user.is_authenticated:
+        request.session.setdefault(GUEST_KEY, str(uuid.uuid4()))
+
+
+def owner_of(request: HttpRequest) -> Owner:
+    if request.user.is_authenticated:
+        return Owner.objects.get_or_create(user=request.user)[0]
+    welcome(request)
+    return Owner.objects.get_or_create(pk=request.session[GUEST_KEY])[0]
+
+
+def may_email(request: HttpRequest) -> bool:
+    return request.user.is_authenticated or not settings.SENDS_REAL_MAIL
+
+
+@transaction.atomic
+def adopt_guest_work(request: HttpRequest, user: Any, **kwargs: Any) -> None:
+    """On signing in, what this browser did as a guest becomes the user's."""
+    if guest := request.session.pop(GUEST_KEY, None):
+        owner, _ = Owner.objects.get_or_create(user=user)
+        Upload.objects.filter(owner=guest).update(owner=owner)
+        Analysis.objects.filter(owner=guest).update(owner=owner)
+        Owner.objects.filter(pk=guest).delete()
+
+
+def _local_token() -> str:
+    return signing.Signer(salt="bioklust.sign-in").signature(LOCAL_OWNER)
+
+
+def sign_in_path() -> str:
+    """Signs a browser in as the local owner. Only someone who can read the secret key can make it."""
+    return reverse("sign-in", args=[_local_token()])
+
+
+def sign_in_local_owner(request: HttpRequest, token: str) -> bool:
+    if settings.HOSTED or not constant_time_compare(token, _local_token()):
+        return False
+    user, _ = get_user_model().objects.get_or_create(username=LOCAL_OWNER, defaults={"password": "!"})
+    login(request, user, backend="django.contrib.auth.backends.ModelBackend")
+    return True

@@ -1,0 +1,86 @@
+"""Uploads and bundles, always through Django's storage API: a worker may not share a disk with the site."""
+
+import errno
+import hashlib
+from collections.abc import Iterable
+from functools import partial
+from typing import IO
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+
+from analyses.models import Analysis, Owner, Upload
+from bioklust.bundle.read import load
+from bioklust.errors import InputError
+from bioklust.inputs import Input
+from bioklust.result import Result
+
+DISK_FULL = "The disk is full. Delete files or analyses that you no longer need, then try again."
+
+
+def receive(owner: Owner, role: Upload.Role, content: File, credit: str = "") -> Upload:
+    """The owner's copy of this very file, or else an Upload that can be read but is not stored until `keep`."""
+    digest = hashlib.sha256()
+    for chunk in content.chunks():
+        digest.update(chunk)
+    identity = {"owner": owner, "role": role, "name": str(content.name)[-255:], "sha256": digest.hexdigest()}
+    return Upload.objects.filter(**identity).first() or Upload(
+        **identity, file=content, size=content.size, credit=credit
+    )
+
+
+def is_kept(upload: Upload) -> bool:
+    return not upload._state.adding
+
+
+def keep(uploads: Iterable[Upload]) -> None:
+    """Store all that are new, or none of them."""
+    new = {f"uploads/{upload.pk}": upload for upload in uploads if not is_kept(upload)}
+    try:
+        for name, upload in new.items():
+            upload.file = default_storage.save(name, upload.file.file)
+        Upload.objects.bulk_create(new.values())
+    except Exception as error:
+        for name in new:
+            default_storage.delete(name)
+        if is_disk_full(error):
+            raise InputError(DISK_FULL) from error
+        raise
+
+
+def is_disk_full(error: Exception) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+
+
+def as_input(upload: Upload) -> Input:
+    if is_kept(upload):
+        return Input(upload.name, partial(_open, upload.file.name))
+    content = upload.file.file
+    if hasattr(content, "temporary_file_path"):
+        return Input(upload.name, content.temporary_file_path())
+    return Input(upload.name, b"".join(content.chunks()))
+
+
+def _open(name: str | None) -> IO[bytes]:
+    return default_storage.open(name or "")
+
+
+def as_inputs(uploads: Iterable[Upload]) -> tuple[list[Input], Input | None]:
+    """The record files and the label file, as `analyze` takes them."""
+    inputs = [(upload.role, as_input(upload)) for upload in uploads]
+    labels = (file for role, file in inputs if role == Upload.Role.LABELS)
+    return [file for role, file in inputs if role == Upload.Role.RECORDS], next(labels, None)
+
+
+def uploads_of(analysis: Analysis, role: Upload.Role | None = None) -> list[Upload]:
+    uploads = []
+    for used in analysis.inputs.select_related("upload").filter(**({"role": role} if role else {})):
+        if used.upload is None:
+            raise InputError(f"{used.name} has been deleted from your files. Upload it in a new analysis.")
+        uploads.append(used.upload)
+    return uploads
+
+
+def read_bundle(name: str | None) -> Result:
+    with _open(name) as bundle:
+        return load(bundle)

@@ -1,0 +1,118 @@
+"""The process that does one attempt at a job. It reads rows but writes none: it reports to its supervisor."""
+
+import logging
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+
+from analyses import mail
+from analyses.files import DISK_FULL, as_inputs, is_disk_full, read_bundle, uploads_of
+from analyses.models import Job
+from bioklust.errors import BioKlustError
+from bioklust.result import Result
+from bioklust.site.processes import exit_with_parent
+
+logger = logging.getLogger(__name__)
+
+Report = Callable[[str, float], None]
+
+
+@dataclass
+class Progress:
+    stage: str
+    fraction: float
+
+
+@dataclass
+class Done:
+    message: str = ""
+    changes: dict[str, str] = field(default_factory=dict)  # to the analysis, where there is a new bundle
+
+
+@dataclass
+class Failed:
+    message: str
+
+
+@dataclass
+class TryAgain:
+    message: str
+    wait: bool = True
+
+
+Outcome = Done | Failed | TryAgain
+
+
+def main(pk: int, attempt: int, scratch: str, supervisor: Connection) -> None:
+    exit_with_parent()
+    tempfile.tempdir = scratch  # which the supervisor removes, however this process ends
+    if job := Job.objects.select_related("analysis").filter(pk=pk, attempts=attempt).first():
+        supervisor.send(run(job, lambda stage, fraction: supervisor.send(Progress(stage, float(fraction)))))
+
+
+def run(job: Job, report: Report) -> Outcome:
+    try:
+        return WORK[Job.Kind(job.kind)](job, report)
+    except BioKlustError as error:
+        return Failed(str(error))
+    except MemoryError:
+        return Failed("The computer ran out of memory. Try fewer sequences, a smaller k or another method.")
+    except Exception as error:
+        if is_disk_full(error):
+            return Failed(DISK_FULL)
+        logger.exception("Job %s failed", job.pk)
+        return Failed(
+            "BioKlust met a fault of its own; your files are safe. Another method may work. "
+            f"Please report it, with the lines about job {job.pk} in the server's log."
+        )
+
+
+def _analyse(job: Job, report: Report) -> Outcome:
+    from bioklust.pipeline import analyze  # the science stays out of the worker's own process
+
+    analysis = job.analysis
+    records, labels = as_inputs(uploads_of(analysis))
+    result = analyze(
+        records,
+        labels,
+        method=analysis.method,
+        map=analysis.map,
+        seed=analysis.seed,
+        progress=lambda stage, fraction: report(stage, 0.9 * fraction),
+        **analysis.settings,
+    )
+    return _store(job, result, report)
+
+
+def _add_map(job: Job, report: Report) -> Outcome:
+    from bioklust.pipeline import add_map
+
+    report("Drawing the map", 0.1)
+    result = read_bundle(job.analysis.bundle.name)
+    add_map(result, job.arguments["name"])
+    return _store(job, result, report)
+
+
+def _store(job: Job, result: Result, report: Report) -> Outcome:
+    report("Writing the report", 0.9)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "bundle.zip")
+        result.save(path)
+        with path.open("rb") as bundle:
+            name = default_storage.save(job.output, File(bundle))
+    return Done(changes={"bundle": name, "headline": result.run.headline})
+
+
+def _email(job: Job, report: Report) -> Outcome:
+    try:
+        return Done(mail.send(job.analysis, **job.arguments))
+    except mail.MailServerDown as error:
+        return TryAgain(str(error))
+
+
+WORK = {Job.Kind.ANALYSIS: _analyse, Job.Kind.MAP: _add_map, Job.Kind.EMAIL: _email}

@@ -1,0 +1,84 @@
+"""Run a job in a child process, and watch it.
+
+Only killing a process stops native code or frees its memory, so cancelling and limits are enforced from outside.
+"""
+
+import multiprocessing
+import tempfile
+import time
+from contextlib import suppress
+from multiprocessing.connection import Connection
+
+import psutil
+from django.conf import settings
+from django.template.defaultfilters import filesizeformat
+
+from analyses.jobs import child, ledger
+from analyses.models import Job
+
+BEAT_SECONDS = 0.25
+ADVICE = "Try fewer sequences, a smaller k or another method, or ask whoever runs this server to raise"
+
+# Children are forked from a server that has loaded the science once, so that a job starts at once.
+processes = multiprocessing.get_context("forkserver")
+processes.set_forkserver_preload(["analyses.jobs.preload"])
+
+
+def start_forkserver() -> None:
+    """Wait until a child can start. Loading may take longer than a claimed job may go without a heartbeat."""
+    probe = processes.Process(target=int)
+    probe.start()
+    probe.join()
+
+
+def supervise(job: Job) -> None:
+    receiver, sender = processes.Pipe(duplex=False)
+    with tempfile.TemporaryDirectory(prefix="bioklust-job-") as scratch, receiver:
+        process = processes.Process(target=child.main, args=(job.pk, job.attempts, scratch, sender))
+        with sender:
+            process.start()
+        try:
+            outcome = _watch(job, process.pid, receiver)
+        finally:
+            process.kill()
+            process.join()
+    match outcome:
+        case child.Done():
+            ledger.finish(job, outcome.message, outcome.changes)
+        case child.Failed():
+            ledger.fail(job, outcome.message)
+        case child.TryAgain():
+            ledger.retry(job, outcome.message, wait=outcome.wait)
+        case None:
+            ledger.abandon(job)
+
+
+def _watch(job: Job, pid: int | None, receiver: Connection) -> child.Outcome | None:
+    """How the attempt ended, or None if the job is no longer ours."""
+    deadline = time.monotonic() + settings.JOB_SECONDS
+    while ledger.beat(job):
+        if time.monotonic() > deadline:
+            return child.Failed(
+                f"This took longer than the limit of {settings.JOB_SECONDS:,g} seconds. {ADVICE} BIOKLUST_JOB_SECONDS."
+            )
+        if _memory(pid) > settings.JOB_MEMORY_BYTES:
+            limit = filesizeformat(settings.JOB_MEMORY_BYTES)
+            return child.Failed(
+                f"This needed more than the limit of {limit} of memory. {ADVICE} BIOKLUST_JOB_MEMORY_BYTES."
+            )
+        next_beat = time.monotonic() + BEAT_SECONDS
+        while (left := next_beat - time.monotonic()) > 0 and receiver.poll(left):
+            try:
+                report = receiver.recv()
+            except EOFError:
+                return child.TryAgain(ledger.INTERRUPTED, wait=False)
+            if not isinstance(report, child.Progress):
+                return report
+            job.stage, job.fraction = report.stage, report.fraction
+    return None
+
+
+def _memory(pid: int | None) -> int:
+    with suppress(psutil.NoSuchProcess):
+        return psutil.Process(pid).memory_info().rss
+    return 0

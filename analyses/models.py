@@ -1,0 +1,174 @@
+import uuid
+from functools import partial
+from typing import Any
+
+from django.conf import settings
+from django.core.files.storage import default_storage
+from django.db import models, transaction
+from django.db.models.signals import post_delete
+from django.dispatch import receiver
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.functional import cached_property
+from django.utils.text import slugify
+
+from bioklust.methods import METHODS
+
+
+class Owner(models.Model):
+    """Whoever uploads and analyses: a user, or a guest whose session holds this id."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="owner")
+    created = models.DateTimeField(auto_now_add=True)
+
+
+class Upload(models.Model):
+    """A file as the user gave it. It is stored under its id, so its name is only ever text."""
+
+    class Role(models.TextChoices):
+        RECORDS = "records", "Sequences"
+        LABELS = "labels", "Labels"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    owner = models.ForeignKey(Owner, models.CASCADE, related_name="uploads")
+    role = models.CharField(max_length=16, choices=Role)
+    name = models.CharField(max_length=255)
+    file = models.FileField()
+    size = models.BigIntegerField()
+    sha256 = models.CharField(max_length=64)
+    credit = models.TextField(blank=True)  # of an example's data
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-created"]
+
+
+class Analysis(models.Model):
+    """What was asked for and, once its job is done, the bundle."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    owner = models.ForeignKey(Owner, models.CASCADE, related_name="analyses")
+    name = models.CharField(max_length=255)
+    method = models.CharField(max_length=64)
+    map = models.CharField(max_length=64)
+    seed = models.BigIntegerField(default=0)
+    settings = models.JSONField(default=dict)  # as analyze() takes them
+    records = models.PositiveIntegerField()
+    records_digest = models.CharField(max_length=64, db_index=True)  # equal where the ids and sequences are
+    bundle = models.FileField(blank=True)
+    headline = models.TextField(blank=True)
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-created"]
+        verbose_name_plural = "analyses"
+
+    def get_absolute_url(self) -> str:
+        return reverse("analysis", args=[self.pk])
+
+    @cached_property
+    def job(self) -> "Job":
+        """The job that computes this analysis. Others add maps or send email."""
+        return next(job for job in self.jobs.all() if job.kind == Job.Kind.ANALYSIS)
+
+    @property
+    def state(self) -> str:
+        return self.job.state
+
+    @property
+    def is_done(self) -> bool:
+        return bool(self.bundle)
+
+    @property
+    def file_name(self) -> str:
+        """For downloads."""
+        return f"bioklust-{slugify(self.name)[:60].strip('-') or 'analysis'}.zip"
+
+    @property
+    def method_title(self) -> str:
+        return METHODS[self.method].title if self.method in METHODS else self.method
+
+
+class AnalysisInput(models.Model):
+    """An upload's place in an analysis. The name outlives the upload."""
+
+    analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="inputs")
+    upload = models.ForeignKey(Upload, models.SET_NULL, null=True, related_name="uses")
+    role = models.CharField(max_length=16, choices=Upload.Role)
+    name = models.CharField(max_length=255)
+
+    class Meta:
+        ordering = ["id"]  # labels may be matched by row order
+
+
+class Job(models.Model):
+    """A piece of work for a worker. This row, not the broker, is the truth about it."""
+
+    class Kind(models.TextChoices):
+        ANALYSIS = "analysis"
+        MAP = "map"  # arguments: name
+        EMAIL = "email"  # arguments: address, site
+
+    class State(models.TextChoices):
+        QUEUED = "queued", "Waiting"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    ACTIVE = (State.QUEUED, State.RUNNING)
+
+    analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="jobs")
+    kind = models.CharField(max_length=16, choices=Kind)
+    arguments = models.JSONField(default=dict)
+    state = models.CharField(max_length=16, choices=State, default=State.QUEUED, db_index=True)
+    stage = models.CharField(max_length=255, blank=True)
+    fraction = models.FloatField(default=0)
+    message = models.TextField(blank=True)  # how it ended, or why it is waiting to be tried again
+    attempts = models.PositiveSmallIntegerField(default=0)
+    created = models.DateTimeField(auto_now_add=True)
+    due = models.DateTimeField(default=timezone.now)  # not to start before
+    dispatched = models.DateTimeField(null=True)  # when the broker was last told
+    heartbeat = models.DateTimeField(null=True)
+    finished = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            # A job may replace the bundle that another would read.
+            models.UniqueConstraint(fields=["analysis"], condition=models.Q(state="running"), name="one_job_at_a_time")
+        ]
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in self.ACTIVE
+
+    @property
+    def percent(self) -> int:
+        return round(100 * self.fraction)
+
+    @property
+    def output(self) -> str:
+        """Where this attempt stores a bundle. Whoever ends the attempt can clear up after it."""
+        return f"bundles/{self.analysis_id}-{self.pk}-{self.attempts}.zip"
+
+
+def delete_on_commit(name: str | None) -> None:
+    if name:
+        transaction.on_commit(partial(default_storage.delete, name))
+
+
+@receiver(post_delete, sender=Upload)
+def _delete_file(instance: Upload, **kwargs: Any) -> None:
+    delete_on_commit(instance.file.name)
+
+
+@receiver(post_delete, sender=Analysis)
+def _delete_bundle(instance: Analysis, **kwargs: Any) -> None:
+    delete_on_commit(instance.bundle.name)
+
+
+@receiver(post_delete, sender=Job)
+def _delete_output(instance: Job, **kwargs: Any) -> None:
+    delete_on_commit(instance.output)

@@ -1,0 +1,96 @@
+"""One analysis: its progress, its result, and what can be done with it."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from analyses import access, mail, services
+from analyses.forms import EmailForm
+from analyses.models import Analysis, Job
+from bioklust.errors import BioKlustError
+
+
+def _visible(request: HttpRequest, pk: UUID) -> Analysis:
+    return get_object_or_404(access.visible_analyses(request).prefetch_related("jobs"), pk=pk)
+
+
+def _email_context(analysis: Analysis) -> dict[str, object]:
+    return {
+        "analysis": analysis,
+        "emails": analysis.jobs.filter(kind=Job.Kind.EMAIL).exclude(state=Job.State.CANCELLED),
+    }
+
+
+@require_safe
+@never_cache
+def page(request: HttpRequest, pk: UUID) -> HttpResponse:
+    analysis = _visible(request, pk)
+    inputs = list(analysis.inputs.select_related("upload"))
+    credits = {used.upload.credit for used in inputs if used.upload and used.upload.credit}
+    context = {"inputs": inputs, "credits": sorted(credits), **_email_context(analysis)}
+    return render(request, "analyses/analysis.html", context)
+
+
+@require_safe
+@never_cache
+def progress(request: HttpRequest, pk: UUID) -> HttpResponse:
+    analysis = _visible(request, pk)
+    if not analysis.job.is_active:
+        return HttpResponse(status=205)
+    return render(request, "analyses/progress.html", {"job": analysis.job})
+
+
+@require_http_methods(["GET", "POST"])
+@never_cache
+def emails(request: HttpRequest, pk: UUID) -> HttpResponse:
+    """What became of each email. A POST asks for another."""
+    analysis, refusal = _visible(request, pk), ""
+    if request.method == "POST":
+        form = EmailForm(request.POST)
+        try:
+            if form.is_valid():
+                services.request_email(request, analysis, form.cleaned_data["email"])
+            else:
+                refusal = "That is not a whole email address. Write it like name@example.org."
+        except BioKlustError as error:
+            refusal = str(error)
+        if "X-Requested-With" not in request.headers:
+            messages.error(request, refusal)
+            return redirect(analysis)
+    return render(request, "analyses/emails.html", {"refusal": refusal, **_email_context(analysis)})
+
+
+@require_safe
+@never_cache
+def bundle(request: HttpRequest, pk: UUID) -> FileResponse:
+    analysis = _visible(request, pk)
+    if not analysis.is_done:
+        raise Http404
+    return FileResponse(analysis.bundle.open("rb"), as_attachment=True, filename=analysis.file_name)
+
+
+@require_safe
+@never_cache
+def emailed_bundle(request: HttpRequest, token: str) -> FileResponse:
+    if not (analysis := mail.linked_analysis(token)):
+        raise Http404
+    return FileResponse(mail.light_bundle(analysis), as_attachment=True, filename=analysis.file_name)
+
+
+@require_POST
+def cancel(request: HttpRequest, pk: UUID) -> HttpResponse:
+    analysis = _visible(request, pk)
+    services.cancel(request, analysis)
+    return redirect(analysis)
+
+
+@require_POST
+def delete(request: HttpRequest, pk: UUID) -> HttpResponse:
+    analysis = _visible(request, pk)
+    services.delete_analysis(request, analysis)
+    messages.success(request, f"Deleted the analysis {analysis.name}. The files that it used are still under Files.")
+    return redirect("history")

@@ -1,0 +1,49 @@
+"""The history of analyses, and the file list."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import FileResponse, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+
+from analyses import access, services
+from bioklust.errors import BioKlustError
+
+PAGE_SIZE = 50
+
+
+@require_safe
+@never_cache
+def history(request: HttpRequest) -> HttpResponse:
+    analyses = Paginator(access.owned_analyses(request).prefetch_related("jobs"), PAGE_SIZE)
+    return render(request, "analyses/history.html", {"page": analyses.get_page(request.GET.get("page"))})
+
+
+@require_safe
+@never_cache
+def files(request: HttpRequest) -> HttpResponse:
+    uploads = Paginator(access.owned_uploads(request), PAGE_SIZE)
+    return render(request, "analyses/files.html", {"page": uploads.get_page(request.GET.get("page"))})
+
+
+@require_safe
+@never_cache
+def download_file(request: HttpRequest, pk: UUID) -> FileResponse:
+    upload = get_object_or_404(access.owned_uploads(request), pk=pk)
+    return FileResponse(
+        upload.file.open("rb"), as_attachment=True, filename=upload.name, content_type="application/octet-stream"
+    )
+
+
+@require_POST
+def delete_file(request: HttpRequest, pk: UUID) -> HttpResponse:
+    upload = get_object_or_404(access.owned_uploads(request), pk=pk)
+    try:
+        services.delete_upload(request, upload)
+        messages.success(request, f"Deleted {upload.name}.")
+    except BioKlustError as error:
+        messages.error(request, str(error))
+    return redirect("files")

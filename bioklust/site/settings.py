@@ -1,0 +1,168 @@
+"""Settings, all from the environment. docs/settings.md lists them."""
+
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import environ
+import platformdirs
+import psutil
+from django.contrib.messages import constants as message_levels
+
+env = environ.Env()
+
+DATA_DIR = Path(env.str("BIOKLUST_DATA_DIR", platformdirs.user_data_dir("bioklust"))).expanduser().resolve()
+DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
+def _folder(name: str) -> Path:
+    (DATA_DIR / name).mkdir(mode=0o700, exist_ok=True)
+    return DATA_DIR / name
+
+
+def _kept_secret() -> str:
+    """Made once. Linking a finished file lets processes that start together agree on one."""
+    path = DATA_DIR / "secret-key"
+    if not path.exists():
+        with tempfile.NamedTemporaryFile("w", dir=DATA_DIR) as draft, suppress(FileExistsError):
+            draft.write(secrets.token_urlsafe(50))
+            draft.flush()
+            path.hardlink_to(draft.name)
+    return path.read_text()
+
+
+SECRET_KEY = env.str("BIOKLUST_SECRET_KEY", "") or _kept_secret()
+DEBUG = env.bool("BIOKLUST_DEBUG", False)
+HOSTED = env.bool("BIOKLUST_HOSTED", False)
+ALLOWED_HOSTS = env.list("BIOKLUST_ALLOWED_HOSTS", default=[]) if HOSTED else ["localhost", "127.0.0.1", "[::1]"]
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_plotly_dash.apps.DjangoPlotlyDashConfig",
+    "analyses",
+]
+MIDDLEWARE = [
+    "bioklust.site.middleware.local_only",
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_plotly_dash.middleware.BaseMiddleware",
+]
+ROOT_URLCONF = "bioklust.site.urls"
+WSGI_APPLICATION = "bioklust.site.wsgi.application"
+X_FRAME_OPTIONS = "SAMEORIGIN"
+TIME_ZONE = env.str("BIOKLUST_TIME_ZONE", "UTC")
+USE_I18N = False
+MESSAGE_TAGS = {message_levels.ERROR: "danger"}  # Bootstrap's word
+
+# Cookies ignore the port, so Django's own names would clash with any other Django site on this computer.
+SESSION_COOKIE_NAME = "bioklust_session"
+CSRF_COOKIE_NAME = "bioklust_csrf"
+SESSION_COOKIE_AGE = 365 * 24 * 3600
+
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+DATABASES: dict[str, dict[str, Any]] = {
+    "default": env.db_url_config(env.str("DATABASE_URL"))
+    if env.str("DATABASE_URL", "")
+    else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "bioklust.sqlite3"}
+}
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    # The web process and the worker write at once.
+    DATABASES["default"]["OPTIONS"] = {
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+    }
+
+# A wheel carries templates/ and static/ beside this file; a checkout has them at its root.
+_here = Path(__file__).resolve().parent
+_assets = _here if (_here / "templates").is_dir() else _here.parents[1]
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_assets / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "analyses.context.mail",
+            ]
+        },
+    }
+]
+STATIC_URL = "/static/"
+STATIC_ROOT = _folder("static")
+STATICFILES_DIRS = [_assets / "static"]
+STATICFILES_FINDERS = [
+    "django.contrib.staticfiles.finders.FileSystemFinder",
+    "django.contrib.staticfiles.finders.AppDirectoriesFinder",
+    "bioklust.site.dash.ComponentFinder",
+]
+WHITENOISE_USE_FINDERS = True
+PLOTLY_DASH = {"serve_locally": True}
+PLOTLY_COMPONENTS = ["dpd_components", "dash_ag_grid"]
+
+MEDIA_ROOT = _folder("files")
+FILE_UPLOAD_PERMISSIONS = 0o600
+DATA_UPLOAD_MAX_MEMORY_SIZE = 50_000_000  # pasted sequences
+DATA_UPLOAD_MAX_NUMBER_FILES = 2_000  # a genome in each file
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 5_000
+
+SENDS_REAL_MAIL = bool(env.str("EMAIL_URL", ""))
+if SENDS_REAL_MAIL:
+    vars().update(env.email_url("EMAIL_URL"))
+else:
+    EMAIL_BACKEND = "bioklust.site.outbox.OutboxBackend"
+OUTBOX_DIR = DATA_DIR / "outbox"
+EMAIL_TIMEOUT = 30
+DEFAULT_FROM_EMAIL = env.str("BIOKLUST_FROM_EMAIL", "BioKlust <bioklust@localhost>")
+MAX_ATTACHMENT_BYTES = env.int("BIOKLUST_MAX_ATTACHMENT_BYTES", 10_000_000)
+EMAIL_LINK_DAYS = env.int("BIOKLUST_EMAIL_LINK_DAYS", 7)
+
+JOB_SECONDS = env.float("BIOKLUST_JOB_SECONDS", 6 * 3600)
+JOB_MEMORY_BYTES = env.int("BIOKLUST_JOB_MEMORY_BYTES", int(0.75 * psutil.virtual_memory().total))
+JOB_STALE_SECONDS = env.float("BIOKLUST_JOB_STALE_SECONDS", 30)
+JOB_RETRY_SECONDS = env.float("BIOKLUST_JOB_RETRY_SECONDS", 10)
+
+CELERY_WORKER_POOL = "threads"  # a task only watches the child process that does its work
+CELERY_WORKER_CONCURRENCY = env.int("BIOKLUST_WORKERS", 2)
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_PUBLISH_RETRY = False  # the sweep sends again what was not delivered
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+if env.str("REDIS_URL", ""):
+    CELERY_BROKER_URL = env.str("REDIS_URL")
+    CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {"max_retries": 0, "socket_connect_timeout": 2}
+    CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+else:
+    CELERY_BROKER_URL = "filesystem://localhost"
+    CELERY_BROKER_TRANSPORT = "bioklust.site.broker:Transport"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        "data_folder_in": str(_folder("queue")),
+        "control_folder": str(_folder("queue/control")),
+        "polling_interval": 0.05,
+    }
+    CELERY_WORKER_PREFETCH_MULTIPLIER = 0  # at a prefetch limit, this transport pauses for two seconds
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {"django.request": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+}

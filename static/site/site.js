@@ -1,0 +1,36 @@
+// A form with data-confirm asks first.
+document.addEventListener("submit", (event) => {
+  const question = event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+
+// An element with data-poll shows what that address returns, for as long as something in it has data-waiting.
+// The answer 205 means that the whole page is out of date.
+async function poll(element) {
+  const started = Date.now();
+  let shown = "";
+  while (element.querySelector("[data-waiting]")) {
+    await new Promise((resolve) => setTimeout(resolve, Date.now() - started < 10000 ? 150 : 1000));
+    const response = await fetch(element.dataset.poll).catch(() => null);
+    document.getElementById("offline")?.toggleAttribute("hidden", Boolean(response));
+    if (response?.status === 205 || response?.status === 404) return location.reload();
+    if (!response?.ok) continue;
+    const html = await response.text();
+    if (html !== shown) element.innerHTML = shown = html;
+  }
+}
+document.querySelectorAll("[data-poll]").forEach(poll);
+
+// A form with data-into is sent without leaving the page, and its answer goes into the element that it names.
+for (const form of document.querySelectorAll("form[data-into]")) {
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    const element = document.getElementById(form.dataset.into);
+    const request = { method: "POST", body: new FormData(form), headers: { "X-Requested-With": "XMLHttpRequest" } };
+    const response = await fetch(form.action, request).catch(() => null);
+    if (!response?.ok) return form.submit();
+    const polling = element.querySelector("[data-waiting]");
+    element.innerHTML = await response.text();
+    if (!polling) poll(element);
+  });
+}
