@@ -5,6 +5,7 @@ import gzip
 import hashlib
 import io
 import lzma
+import os
 import re
 import zipfile
 import zlib
@@ -50,8 +51,8 @@ class Input:
 
     @classmethod
     def at(cls, path: str | PathLike[str]) -> "Input":
-        path = Path(path).expanduser()
-        if path.is_fifo():  # a pipe can be read only once
+        path = Path(os.path.expanduser(path))
+        if os.path.exists(path) and path.is_fifo():  # a pipe can be read only once
             with path.open("rb") as pipe:
                 return cls(path.name, pipe.read(limits().max_text_bytes + 1))
         return cls(path.name or str(path), path)
@@ -132,9 +133,9 @@ class Member:
     zipped: bool
     office_kind: str = ""  # office documents are zips, but are not unpacked
 
-    def read(self, size: int = BLOCK, *, line: bool = False) -> bytes:
+    def read(self, size: int = 0) -> bytes:
         with _intact(self.name):
-            data = self.stream.readline(size) if line else self.stream.read(size)
+            data = self.stream.read(size or BLOCK)
         self.budget.spend(len(data), self.name)
         return data
 

@@ -15,7 +15,7 @@ from bioklust.inputs.wording import shorten, some
 def labels_from_headers(found: Collected, options: ReadOptions) -> Labelling:
     field = options.label_field.strip()
     if re.fullmatch(r"-?[1-9][0-9]{0,3}", field):
-        has_bars = 2 * sum("|" in header for header in found.headers) > len(found.headers)
+        has_bars = 2 * sum("|" in header for header in found.headers) >= len(found.headers)
         separator = options.field_separator.replace("\\t", "\t") or ("|" if has_bars else " ")
         cells = [_numbered_field(header, int(field), separator) for header in found.headers]
     elif field.casefold() == "description":

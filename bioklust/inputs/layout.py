@@ -77,7 +77,8 @@ def find_id_column(rows: Rows, index: IdIndex, label_column: str) -> int | None:
     scores = _column_scores(sample, index)
     if not any(scores) and len(sample) < len(rows):
         scores = _column_scores(rows, index)
-    heading = next((row for row in rows[:TITLE_ROWS] if len(row) > 1 and _has_heading_word(row)), rows[0])
+    alone = len(scores) == 1
+    heading = next((row for row in rows[:TITLE_ROWS] if (alone or len(row) > 1) and _has_heading_word(row)), rows[0])
     heading = [""] * _lacks_corner(heading, rows[-TITLE_ROWS:]) + heading + [""] * len(scores)
     has_id_heading = any(map(ID_HEADING.fullmatch, heading))
     candidates = {}
@@ -86,9 +87,11 @@ def find_id_column(rows: Rows, index: IdIndex, label_column: str) -> int | None:
         cells = [cell for cell in column(sample, position) if cell][bool(title) :]
         few_fit = 2 * score <= min(len(cells), len(index.ids)) and (is_counter(cells) or len(set(cells)) < len(cells))
         numeric = all(re.fullmatch(r"-?[0-9.]+", cell) for cell in cells)
-        by_chance = numeric and not named and (has_id_heading or len(scores) == 1 or few_fit)
+        by_chance = not named and (
+            (numeric and (has_id_heading or alone or few_fit)) or (alone and 2 * score <= len(cells))
+        )
         is_label = LABEL_HEADING.fullmatch(title) or (label_column and title == label_column)
-        if score and not by_chance and not (is_label and (are_numbers(cells) or has_id_heading or len(scores) == 1)):
+        if score and not by_chance and not (is_label and (are_numbers(cells) or has_id_heading or alone)):
             candidates[position] = (score, named)
     return max(candidates, key=candidates.__getitem__, default=None)
 

@@ -18,7 +18,9 @@ def _folded(text: str) -> str:
 
 
 def _without_version(text: str) -> str:
-    return re.sub(r"\.[0-9]+$", "", _plain(text))
+    """Only where a letter shows the id to be no decimal number."""
+    match = re.fullmatch(r"(?=.*[^\d.-])(.+)\.[0-9]+", text := _plain(text))
+    return match[1] if match else text
 
 
 def _number(text: str) -> str:
@@ -46,9 +48,9 @@ _RULES = [
     EXACT,
     Rule("whole header", lambda id_, header: [_plain(header)], _plain),
     Rule("id without its leading >", EXACT.of_record, _plain),
+    Rule("id without leading zeros", lambda id_, header: [_number(id_)], _number),
     Rule("id without version suffix", lambda id_, header: [_without_version(id_)], _plain),
     Rule("id with a version suffix added", EXACT.of_record, _without_version),
-    Rule("id without leading zeros", lambda id_, header: [_number(id_)], _number),
     Rule("id, ignoring case and underscores", lambda id_, header: [_folded(id_), _folded(header)], _folded),
     Rule("file name", lambda id_, header: [stem(id_)], lambda cell: stem(cell) if stem(cell) != cell else ""),
     Rule("part of the id between | or ;", lambda id_, header: _parts(id_), _plain),

@@ -32,6 +32,7 @@ class Record(NamedTuple):
     residues: bytes  # upper case, with gaps
     file: str = ""  # its path in a zip, or the input's name
     annotations: Mapping[str, str] = {}  # what a GenBank record says of its source
+    glued: bool = False  # its header began on the last line of the record before
 
 
 class NotSequences(InputError):
@@ -41,11 +42,14 @@ class NotSequences(InputError):
 def stream_records(file: Input, budget: Budget, notices: list[str]) -> Iterator[Record]:
     """The records of one input, in order. Memory holds one block of text and one record."""
     skipped = []
+    glued = []
     found = False
     for member in members(file, budget):
         try:
             for record in _parse(member):
                 found = True
+                if record.glued:
+                    glued.append(record.header[:100])
                 yield record
         except NotSequences:
             # Downloads come zipped with a README and checksums. A file named as sequences must hold some.
@@ -55,6 +59,11 @@ def stream_records(file: Input, budget: Budget, notices: list[str]) -> Iterator[
     if not found:
         holding = f", only {some(skipped)}" if skipped else ""
         raise InputError(f"{file.name} holds no sequence file{holding}. Give FASTA, FASTQ or GenBank files.")
+    if glued:
+        notices.append(
+            f"In {file.name}, a header on the same line as the sequence before it, as when files are joined, "
+            f"was read as the start of a record: {some(glued, 3)}."
+        )
     if skipped:
         notices.append(f"Files in {file.name} that hold no FASTA, FASTQ or GenBank were left out: {some(skipped)}.")
 
@@ -64,7 +73,9 @@ def _parse(member: Member) -> Iterator[Record]:
         raise _not_sequences(member.name, kind)
     blocks = text_blocks(member)
     try:
-        first = next((block for block in blocks if block.strip()), "")
+        first = ""
+        while len(first) < HEAD and (block := next(blocks, None)) is not None:
+            first = (first + block).lstrip()
     except TooLargeError:
         raise
     except InputError as error:
@@ -74,7 +85,7 @@ def _parse(member: Member) -> Iterator[Record]:
     if not first:
         raise NotSequences(f"{member.name} is empty. Save or download it again.")
     start = _COMMENTS.sub("", first[:HEAD]).lstrip()
-    if kind := mistakes.other_format(first[:HEAD].lstrip()):
+    if kind := mistakes.other_format(first[:HEAD]):
         raise _not_sequences(member.name, kind)
     parser: Callable[[Iterable[str], Member], Iterator[Record]]
     if start.startswith(">"):
@@ -117,13 +128,10 @@ def _fasta(blocks: Iterable[str], member: Member) -> Iterator[Record]:
     """Biopython's parser would keep position numbers, comments and a header glued on by `cat` as sequence."""
     header: str | None = None
     pieces: list[bytes] = []
-    in_header = False
-    last = "\n"
+    in_header = glued = False
     for block in blocks:
-        # The character before the block tells whether the block starts a line.
-        if any(mark in block and "\n" + mark in last + block for mark in ";#"):
-            block = _COMMENTS.sub("", ("\n" if last == "\n" else " ") + block)[1:]
-        last = block[-1:] or last
+        if any(block.startswith(mark) or (mark in block and "\n" + mark in block) for mark in ";#"):
+            block = _COMMENTS.sub("", block)
         at = 0
         while at < len(block):
             end = block.find("\n" if in_header else ">", at)
@@ -141,11 +149,11 @@ def _fasta(blocks: Iterable[str], member: Member) -> Iterator[Record]:
                 break
             if not in_header:
                 if header is not None:
-                    yield Record(header.strip(), b"".join(pieces), member.path)
-                header, pieces = "", []
+                    yield Record(header.strip(), b"".join(pieces), member.path, glued=glued)
+                header, pieces, glued = "", [], bool(text[-1:].strip())
             in_header, at = not in_header, end + 1
     if header is not None:
-        yield Record(header.strip(), b"".join(pieces), member.path)
+        yield Record(header.strip(), b"".join(pieces), member.path, glued=glued)
 
 
 def _fastq(blocks: Iterable[str], member: Member) -> Iterator[Record]:
@@ -189,7 +197,7 @@ def _genbank(blocks: Iterable[str], member: Member) -> Iterator[Record]:
             yield _genbank_record(entry, locus, member)
             entry = None
         elif entry:
-            entry.write(line if line.strip() else "")
+            entry.write(line.replace("\xa0", " ") if line.strip() else "")
         elif locus and line.startswith((">", "ORIGIN", "FEATURES")):
             raise InputError(
                 f'{member.name} has "{shorten(line, 40)}" outside any GenBank record, after {shorten(locus)}. '

@@ -47,7 +47,7 @@ def _one_label_a_row(table: Table) -> Rows:
         return [[cell] if cell else [] for cell in filled[0]]
     firsts = column(filled, 0)
     has_heading = any(len(row) > 1 and any(map(_is_heading_word, row)) for row in filled[:TITLE_ROWS])
-    has_ids = len(set(firsts[1:])) == len(firsts[1:]) > 1
+    has_ids = len(set(firsts)) == len(firsts) > 1
     if table.separator in ("", "\t", " ") or has_heading or has_ids or not firsts[0]:
         return table.rows
     if len(filled[0]) == 1 or table.separator == ";" or len(table.spaced) >= sum(len(row) > 1 for row in filled):
@@ -119,6 +119,14 @@ def _without_padding(body: Rows, records: int, options: ReadOptions) -> Rows:
     return body[:length] if writes_unknowns else body[: max(length, records)]
 
 
+def _are_ids_with_labels(cells: list[str]) -> bool:
+    """Such as "x1 bat", "x2 bat": the first words all differ, and what follows repeats."""
+    pairs = [re.split(r"[|\s]+", cell, maxsplit=1) for cell in cells]
+    if not all(re.search("[0-9]", pair[0]) for pair in pairs):
+        return False
+    return len(set(column(pairs, 0))) == len(cells) > len(set(column(pairs, 1))) and any(column(pairs, 1))
+
+
 def _refuse_ids(
     name: str, columns: dict[str, list[str]], index: IdIndex, options: ReadOptions, sequences_name: str
 ) -> None:
@@ -133,7 +141,9 @@ def _refuse_ids(
                 "Put the ids in one column and the labels in another."
             )
         is_label = LABEL_HEADING.fullmatch(title) or title == options.label_column
-        if len(columns) > 1 and filled and not is_label and (differ or ID_HEADING.fullmatch(title)):
+        named = filled and ID_HEADING.fullmatch(title)
+        is_ids = (differ or named) if len(columns) > 1 else differ and (named or _are_ids_with_labels(filled))
+        if is_ids and not is_label:
             raise InputError(
                 f"No id in {name} matches a sequence. Its ids are {some(filled, 3)}, but those of {sequences_name} "
                 f"are {some(index.ids, 3)}. Use the same ids in both files, or remove the id column to match by "

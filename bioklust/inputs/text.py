@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import math
 from collections.abc import Iterable, Iterator
 
 import charset_normalizer
@@ -17,20 +18,30 @@ def text_blocks(member: Member) -> Iterator[str]:
     # Each block is decoded alone, because the first accent may come late in a file. UTF-16 needs its mark for that.
     mark = member.head[:2] if member.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else b""
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    while block := member.read() + member.read(line=True):
-        block += member.read(len(block) % 2 if mark else 0)
-        # Sequences are not prose, so the smallest sample is judged: the first encoding that fits is taken.
+    for block in _byte_blocks(member, unit=2 if mark else 1):
+        # Sequences are not prose, so how natural the text looks is given no say.
         match = charset_normalizer.from_bytes(
             mark + block,
             cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"],
             steps=1,
-            chunk_size=2,
+            chunk_size=1,
+            threshold=math.inf,
             preemptive_behaviour=False,
         ).best()
         if match is None or "\0" in (text := str(match)):
             raise InputError(f"{member.name} is not plain text, or is damaged. Save it again as text (UTF-8).")
         yield newlines.decode(text.replace("\ufeff", ""))
     yield newlines.decode("", final=True)
+
+
+def _byte_blocks(member: Member, unit: int) -> Iterator[bytes]:
+    block = member.read()
+    while block:
+        following = member.read()
+        end = max(block.rfind(b"\n"), block.rfind(b"\r")) + 1
+        end = end + end % unit if end and following else len(block)
+        yield block[:end]
+        block = block[end:] + following
 
 
 def lines(blocks: Iterable[str], name: str) -> Iterator[str]:
