@@ -5,14 +5,19 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from bioklust.errors import ParameterError
 from bioklust.inputs import ReadOptions
 from bioklust.methods import METHODS
 from bioklust.ordination import MAPS, MapOptions
+from bioklust.settings import EvaluationOptions, named
 
 WIDTH = 100
 TYPES = {"integer": "a whole number", "number": "a number", "boolean": "true or false", "string": "text"}
 BOUNDS = {"minimum": "at least", "exclusiveMinimum": "above", "maximum": "at most", "exclusiveMaximum": "below"}
+OPTIONS: dict[str, type[BaseModel]] = {
+    "Options for reading files": ReadOptions,
+    "Options for the evaluation": EvaluationOptions,
+    "Options for maps": MapOptions,
+}
 
 
 def list_methods() -> str:
@@ -20,23 +25,21 @@ def list_methods() -> str:
         [
             _section("Methods (--method NAME)", {name: method.summary for name, method in METHODS.items()}),
             _section("Maps (--map NAME)", {name: kind.summary for name, kind in MAPS.items()}),
-            "`bioklust methods NAME` lists a method's parameters, and the options for reading files and for maps.",
+            *_settings(OPTIONS),
+            "`bioklust methods NAME` lists a method's own parameters.",
         ]
     )
 
 
 def describe_method(name: str) -> str:
-    if name not in METHODS:
-        raise ParameterError(f"There is no method called {name}. Choose from {', '.join(METHODS)}.")
-    method = METHODS[name]
+    method = named("method", name, METHODS)
     about = [f"{name}: {method.title}", method.summary, f"Labels needed: {method.needs}.", f"Cite: {method.citation}"]
-    models: dict[str, type[BaseModel]] = {
-        "Parameters": method.Parameters,
-        "Options for reading files": ReadOptions,
-        "Options for maps": MapOptions,
-    }
-    sections = [_section(f"{title} (--set NAME=VALUE)", _fields(model)) for title, model in models.items()]
-    return "\n\n".join(["\n".join(textwrap.fill(line, WIDTH) for line in about), *sections])
+    heading = "\n".join(textwrap.fill(line, WIDTH) for line in about)
+    return "\n\n".join([heading, *_settings({"Parameters": method.Parameters, **OPTIONS})])
+
+
+def _settings(models: dict[str, type[BaseModel]]) -> list[str]:
+    return [_section(f"{title} (--set NAME=VALUE)", _fields(model)) for title, model in models.items()]
 
 
 def _section(title: str, entries: dict[str, str]) -> str:
@@ -51,7 +54,7 @@ def _section(title: str, entries: dict[str, str]) -> str:
 def _fields(model: type[BaseModel]) -> dict[str, str]:
     schema = model.model_json_schema()
     return {
-        name: f"{field.get('description', field.get('title', ''))} [{_values(field, schema)}{_default(field)}]"
+        name: f"{field.get('title', name)}. {field.get('description', '')} [{_values(field, schema)}{_default(field)}]"
         for name, field in schema["properties"].items()
     }
 

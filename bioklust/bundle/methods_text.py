@@ -20,7 +20,7 @@ def repeat_command(result: Result, paths: Sequence[str] | None = None) -> tuple[
     inputs = [source.name for source in files]
     labels = [source.name for source in run.inputs if source.role == "labels"][:1]
     settings = {name: value for name, value in run.settings.items() if value is not None}
-    needs = ["Run it in a folder that holds the input files under these names."]
+    needs = ["Run it in a folder that holds the inputs (pasted ones too) as files of these names."]
     if paths:
         inputs, labels = (list(paths[:-1]), [paths[-1]]) if labels else (list(paths), [])
         needs = ["Run it in the folder where the first run was started."]

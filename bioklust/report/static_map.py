@@ -67,7 +67,7 @@ def _figure(result: Result, view: MapView) -> Figure:
     for letter, title in zip("xyz", view.axis_titles(result), strict=False):
         axis = getattr(axes, f"{letter}axis")
         axis.set_label_text(_printable(title))
-        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(MaxNLocator(5 if view.in_3d else 7, steps=[1, 2, 5, 10]))
 
     scale = _colour_scale(plan)
     _draw_points(axes, plan, view.coordinates(result), scale)
