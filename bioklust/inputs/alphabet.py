@@ -38,7 +38,7 @@ def decide_alphabet(records: Sequences, ids: list[str], name: str) -> Alphabet:
             f"{count(len(nucleotides), 'nucleotide record')} ({some(nucleotides)}). Analyse each kind separately. "
             f"If they are all one kind, set {how_to_set('alphabet', 'protein')}."
         )
-    for row in np.flatnonzero(foreign > 1):
+    for row in np.flatnonzero(foreign > 1).tolist():
         if word := _WORD.search(text := records.record(row).tobytes()):
             raise InputError(
                 f"In {name}, the nucleotide sequence of {some([ids[row]])} seems to hold words: "

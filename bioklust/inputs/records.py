@@ -241,7 +241,9 @@ def from_seqrecord(record: Any, file: str) -> Record:
     id_ = "" if record.id in (None, "<unknown id>", ".") else str(record.id)
     description = "" if record.description in (None, "<unknown description>", ".") else record.description
     header = description if description.split()[:1] == [id_] else f"{id_} {description}".strip()
-    source = next((feature.qualifiers for feature in record.features if feature.type == "source"), {})
+    source: dict[str, list[str]] = next(
+        (feature.qualifiers for feature in record.features if feature.type == "source"), {}
+    )
     annotations = {name: "; ".join(values) for name, values in source.items()}
     if taxonomy := record.annotations.get("taxonomy"):
         annotations["taxonomy"] = ";".join(taxonomy)

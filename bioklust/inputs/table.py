@@ -65,16 +65,17 @@ def read_table(file: Input, score: Score = lambda rows: 0) -> Table:
 
 def _check_size(file: Input) -> None:
     """Cells cost far more memory than their text, so they are counted before any is kept."""
-    marks: Counter[bytes] = Counter()
+    marks: Counter[str] = Counter()
     for member in members(file, Budget()):
         if (kind := mistakes.document_kind(member)) and kind != WORKBOOK:
             raise InputError(
                 f"{member.name} is not a table that can be read: it is {kind}. {mistakes.remedy(kind, 'CSV or xlsx')}"
             )
         while not kind and (block := member.read()):
-            marks.update({mark: block.count(mark) for mark in (b"\n", b"\r", b"\t", b",", b";") if mark in block})
-            rows = max(marks[b"\n"], marks[b"\r"])
-            _check_cells(rows, rows + max(marks[b"\t"], marks[b","], marks[b";"]), member.name)
+            marks.update({mark: block.count(mark.encode()) for mark in "\n\r\t;,| " if mark.encode() in block})
+            rows = max(marks["\n"], marks["\r"])
+            separators = max(marks[mark] for mark in _USUAL_SEPARATORS) or max(marks["|"], marks[" "])
+            _check_cells(rows, rows + separators, member.name)
 
 
 def _check_cells(rows: int, cells: int, name: str) -> None:
@@ -88,8 +89,9 @@ def _check_cells(rows: int, cells: int, name: str) -> None:
     raise TooLargeError(f"{name} is past the limit of {passed}. Remove the rows or columns that are not needed.")
 
 
-def _counted(rows: Iterable[Any], name: str) -> Iterator[Any]:
-    cells = checked = 0
+def _counted(rows: Iterable[Any], name: str, cells: int = 0) -> Iterator[Any]:
+    """`cells` is how many are held already."""
+    checked = 0
     for number, row in enumerate(rows, 1):
         cells += len(row) or 1
         if cells > checked * 1.01:
@@ -110,8 +112,12 @@ def _read_member(member: Member, score: Score) -> Table:
 
 
 def _read_workbook(member: Member, score: Score) -> Table:
+    read: dict[str, Rows] = {}
+    cells = 0
     with sheets(member) as found:
-        read = {title: list(map(_sheet_row, _counted(rows, member.name))) for title, rows in found.items()}
+        for title, values in found.items():
+            read[title] = list(map(_sheet_row, _counted(values, member.name, cells)))
+            cells += sum(len(row) or 1 for row in read[title])
     filled = {title: rows for title, rows in read.items() if any(rows)}
     if not filled:
         return Table(member.name, [])

@@ -55,9 +55,10 @@ def test_an_endless_header_is_refused():
         read_dataset(Input("x", gzip.compress(b">") + MEGABYTE * 50))
 
 
-def test_cells_are_counted_before_they_are_kept(monkeypatch):
+@pytest.mark.parametrize("row", [b"ab,cd,ef,gh\n", b"ab cd ef gh\n"])
+def test_cells_are_counted_before_they_are_kept(monkeypatch, row):
     monkeypatch.setenv("BIOKLUST_MAX_TABLE_CELLS", "3000000")
-    table = Input("t.gz", gzip.compress(b"ab,cd,ef,gh\n" * 800_000))
+    table = Input("t.gz", gzip.compress(row * 800_000))
     assert peak_of_refusal("3,000,000 table cells", ">a\nA", table) < 20_000_000
 
 
