@@ -8,7 +8,7 @@ from django.core.files.base import ContentFile
 from django.http import HttpRequest
 
 from analyses import access, files
-from analyses.model_forms import ModelSettingsForm, StyledForm
+from analyses.model_forms import ModelSettingsForm, StyledForm, about
 from analyses.models import Upload
 from analyses.services import Plan
 from bioklust.inputs import ReadOptions
@@ -70,14 +70,14 @@ class AnalysisForm(StyledForm):
         self.reading = part(ReadOptions, "read")
         self.general = [part(EvaluationOptions, "evaluation"), part(MapOptions, "map")]
         self.methods = [
-            (each, part(each.Parameters, name, name == self.chosen_method)) for name, each in METHODS.items()
+            (about(each), part(each.Parameters, name, name == self.chosen_method)) for name, each in METHODS.items()
         ]
         self.uploads = start.uploads
         self.pasted_upload: Upload | None = None
 
     @property
     def parts(self) -> list[ModelSettingsForm]:
-        parameters = next(form for method, form in self.methods if method.name == self.chosen_method)
+        parameters = next(form for method, form in self.methods if method["name"] == self.chosen_method)
         return [self.reading, parameters, *self.general]
 
     def clean(self) -> None:

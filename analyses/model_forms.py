@@ -5,6 +5,8 @@ from typing import Any
 from django import forms
 from pydantic import BaseModel, ValidationError
 
+from bioklust.methods.base import Method
+
 AUTOMATIC = "automatic"
 
 
@@ -13,7 +15,7 @@ class StyledForm(forms.Form):
 
     def style(self) -> None:
         for field in self.fields.values():
-            kinds = {forms.Select: "form-select", forms.CheckboxInput: "form-check-input"}
+            kinds: dict[type, str] = {forms.Select: "form-select", forms.CheckboxInput: "form-check-input"}
             field.widget.attrs.setdefault("class", kinds.get(type(field.widget), "form-control"))
 
 
@@ -45,6 +47,11 @@ class ModelSettingsForm(StyledForm):
     def is_open(self) -> bool:
         """Whether it has something that the user should see."""
         return bool(self.errors or self.settings or self.initial)
+
+
+def about(method: type[Method]) -> dict[str, str]:
+    """For a template, which would call the class if it were given that."""
+    return {name: getattr(method, name) for name in ("name", "title", "summary", "citation", "needs")}
 
 
 def _field(schema: dict[str, Any]) -> forms.Field:

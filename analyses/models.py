@@ -59,6 +59,8 @@ class Analysis(models.Model):
     bundle = models.FileField(blank=True)
     headline = models.TextField(blank=True)
     created = models.DateTimeField(auto_now_add=True)
+    inputs: "models.Manager[AnalysisInput]"
+    jobs: "models.Manager[Job]"
 
     class Meta:
         ordering = ["-created"]
@@ -95,6 +97,7 @@ class AnalysisInput(models.Model):
 
     analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="inputs")
     upload = models.ForeignKey(Upload, models.SET_NULL, null=True, related_name="uses")
+    upload_id: uuid.UUID | None
     role = models.CharField(max_length=16, choices=Upload.Role)
     name = models.CharField(max_length=255)
 
@@ -120,6 +123,7 @@ class Job(models.Model):
     ACTIVE = (State.QUEUED, State.RUNNING)
 
     analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="jobs")
+    analysis_id: uuid.UUID
     kind = models.CharField(max_length=16, choices=Kind)
     arguments = models.JSONField(default=dict)
     state = models.CharField(max_length=16, choices=State, default=State.QUEUED, db_index=True)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
 from django.core.cache import cache
 from django.core.exceptions import PermissionDenied
 from django.core.files.base import ContentFile
@@ -20,10 +21,12 @@ from analyses.jobs import ledger
 from analyses.models import Analysis, AnalysisInput, Job, Upload
 from bioklust.bundle.tables import csv_bytes
 from bioklust.errors import InputError, ParameterError
+from bioklust.features.labels import Labels
 from bioklust.inputs import Preview, ReadOptions, preview, read_dataset
 from bioklust.inputs.files import stem
 from bioklust.inputs.options import split_list
 from bioklust.methods import METHODS
+from bioklust.methods.parts.cluster_count import check_clusters
 from bioklust.ordination import MAPS
 from bioklust.result import Result
 from bioklust.settings import check_settings
@@ -70,9 +73,11 @@ def inspect(plan: Plan) -> tuple[Preview, str]:
 def check(plan: Plan) -> None:
     """Refuse now what would fail later."""
     summary, _ = inspect(plan)
-    check_settings(plan.method, plan.map, plan.settings)
-    if reason := METHODS[plan.method].unsuited(len(summary.classes)):
+    chosen = check_settings(plan.method, plan.map, plan.settings)
+    if reason := chosen.method.unsuited(len(summary.classes)):
         raise ParameterError(reason)
+    rows = np.zeros(summary.records, int)  # only the counts of records and classes matter here
+    check_clusters(getattr(chosen.parameters, "clusters", None), Labels(rows, tuple(summary.classes), rows))
 
 
 def submit(request: HttpRequest, plan: Plan, email: str = "") -> Analysis:

@@ -42,6 +42,10 @@ def supervise(job: Job) -> None:
         finally:
             process.kill()
             process.join()
+    record(job, outcome)
+
+
+def record(job: Job, outcome: child.Outcome | None) -> None:
     match outcome:
         case child.Done():
             ledger.finish(job, outcome.message, outcome.changes)

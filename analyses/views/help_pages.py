@@ -2,7 +2,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from analyses.model_forms import ModelSettingsForm
+from analyses.model_forms import ModelSettingsForm, about
 from bioklust.inputs import ReadOptions
 from bioklust.limits import limits
 from bioklust.methods import METHODS
@@ -25,7 +25,7 @@ def page(request: HttpRequest, topic: str = "choosing") -> HttpResponse:
         "topics": TOPICS,
         "topic": topic,
         "title": TOPICS[topic],
-        "methods": [(method, ModelSettingsForm(method.Parameters)) for method in METHODS.values()],
+        "methods": [(about(method), ModelSettingsForm(method.Parameters)) for method in METHODS.values()],
         "maps": MAPS.values(),
         "map_options": ModelSettingsForm(MapOptions),
         "evaluation_options": ModelSettingsForm(EvaluationOptions),
