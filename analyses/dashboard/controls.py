@@ -12,15 +12,43 @@ def aria(**attributes: str) -> dict[str, Any]:
     return {f"aria-{name}": value for name, value in attributes.items()}
 
 
-def options(titles: Mapping[Any, str]) -> list[dict[str, Any]]:
-    return [{"label": title, "value": value} for value, title in titles.items()]
+def options(titles: Mapping[Any, str]) -> list[html.Option]:
+    return [html.Option(title, value=str(value)) for value, title in titles.items()]
 
 
-def choice(name: str, title: str, titles: Mapping[Any, str], value: Any, *beside: Any) -> html.Div:
-    label = html.Label(title, htmlFor=name, className="small text-body-secondary")
-    dropdown = dcc.Dropdown(options(titles), value, id=name, clearable=False, searchable=len(titles) > 12)
+def choice(name: str, title: str, titles: Mapping[Any, str], value: str, *beside: Any) -> html.Div:
+    """The browser's own menu, which suits phones and screen readers better than Dash's.
+
+    html.Select has no `value`, so it is spelled out here, and dashboard.js reports its changes.
+    """
+    properties = {"id": name, "value": value, "children": options(titles), "className": "form-select form-select-sm"}
+    menu: Any = {"namespace": "dash_html_components", "type": "Select", "props": properties}
+    label = html.Label(title, htmlFor=name, className="text-body-secondary")
     heading = html.Div([label, *beside], className="d-flex justify-content-between gap-2")
-    return html.Div([heading, dropdown], className="control", id=f"{name}-control")
+    return html.Div([heading, menu], className="control", id=f"{name}-control")
+
+
+def tick(name: str, text: str, spoken: str) -> html.Button:
+    """A checkbox whose value is `aria-checked`. Screen readers take Dash's own for a list."""
+    return html.Button(text, id=name, role="checkbox", className="tick", **aria(checked="false", label=spoken))
+
+
+def tabs(titles: Mapping[str, str], panel: str) -> html.Div:
+    """dashboard.js puts the chosen one in the store "tab". Dash's own tabs cannot be reached by keyboard."""
+    first = next(iter(titles))
+    buttons = [
+        html.Button(
+            title,
+            value=name,
+            role="tab",
+            className="nav-link",
+            tabIndex=0 if name == first else -1,
+            **aria(selected=str(name == first).lower(), controls=panel),
+        )
+        for name, title in titles.items()
+    ]
+    strip = html.Div(buttons, id="tabs", role="tablist", className="nav nav-underline border-bottom row-gap-0")
+    return html.Div([strip, dcc.Store(id="tab", data=first)])
 
 
 def button(text: str, look: str = "outline-secondary", **properties: Any) -> html.Button:

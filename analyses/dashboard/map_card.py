@@ -26,6 +26,7 @@ from bioklust.result import Result
 MOST_POINTS = 10_000  # to draw at once
 FORMATS = {"png": "image/png", "svg": "image/svg+xml", "pdf": "application/pdf"}
 AXES = {"x": "Across", "y": "Up", "z": "Depth"}
+BLANK = {"data": [], "layout": {"xaxis": {"visible": False}, "yaxis": {"visible": False}}}
 VIEWS = TypeAdapter(MapView)
 CONFIG: Any = PLOTLY_CONFIG | {"displayModeBar": True, "modeBarButtonsToRemove": ["toImage", "autoScale2d"]}
 
@@ -41,15 +42,15 @@ def map_card(analysis: Analysis, result: Result, opening: str | None) -> html.Se
         return {name: columns.column_title(result, name) for name in names}
 
     looks = [
-        controls.choice("map-name", "Map", map_titles(result), view.map, _tick("in-3d", "3D")),
+        controls.choice("map-name", "Map", map_titles(result), view.map, controls.tick("in-3d", "3D", "3D")),
         controls.choice("colour-by", "Colour", titled(columns.colour_columns(result)), view.colour_by),
         controls.choice("shape-by", "Shape", {"": "Same as colour"} | titled(columns.shape_columns(result)), ""),
         *[
-            controls.choice(f"axis-{letter}", title, {}, None, _tick(f"flip-{letter}", "Flip", title))
+            controls.choice(f"axis-{letter}", title, {}, "", controls.tick(f"flip-{letter}", "Flip", f"Flip {title}"))
             for letter, title in AXES.items()
         ],
     ]
-    graph = dcc.Graph(id="map", config=CONFIG, responsive=True, className="map", figure=_blank())
+    graph = dcc.Graph(id="map", config=CONFIG, responsive=True, className="map", figure=BLANK)
     description = aria(label="Map of the records. The table below lists the same records.")
     download = html.Form(
         [
@@ -67,24 +68,16 @@ def map_card(analysis: Analysis, result: Result, opening: str | None) -> html.Se
         html.Div(graph, role="group", **description),
         html.Div(footer, className="d-flex flex-wrap justify-content-between align-items-center gap-2 mt-2"),
         dcc.Store(id="window"),
+        dcc.Store(id="drawn"),
     ]
     return html.Section(html.Div(body, className="card-body"), className="card mb-3")
 
 
-def _blank() -> dict[str, Any]:
-    return {"data": [], "layout": {"xaxis": {"visible": False}, "yaxis": {"visible": False}}}
-
-
-def _tick(name: str, text: str, unseen: str = "") -> dcc.Checklist:
-    label = html.Span([text, html.Span(f" {unseen}", className="visually-hidden")])
-    return dcc.Checklist([{"label": label, "value": "on"}], [], id=name, className="tick")
-
-
 @callback(
-    *[Output(f"axis-{letter}", "options") for letter in AXES],
+    *[Output(f"axis-{letter}", "children") for letter in AXES],
     *[Output(f"axis-{letter}", "value") for letter in AXES],
-    Output("in-3d", "value"),
-    Output("in-3d", "style"),
+    Output("in-3d", "aria-checked"),
+    Output("in-3d", "hidden"),
     Output("about-map", "children"),
     Input("map-name", "value"),
 )
@@ -99,12 +92,12 @@ def open_map(request: HttpRequest, analysis: Analysis, name: str) -> list[Any]:
         html.P(chosen.help, className="small text-body-secondary"),
         panel_cards(chosen.panels, result, links, stacked=True),
     ]
-    in_3d = ["on"] * MapView.default(result, name).in_3d
-    return [axes, axes, axes, 0, 1, None if flat else 2, in_3d, {"display": "none"} if flat else {}, about]
+    in_3d = json.dumps(MapView.default(result, name).in_3d)
+    return [axes, axes, axes, "0", "1", "" if flat else "2", in_3d, flat, about]
 
 
 @callback(
-    Output("map", "figure"),
+    Output("drawn", "data"),
     Output("view", "value"),
     Output("map-note", "children"),
     Output("axis-z-control", "hidden"),
@@ -114,9 +107,9 @@ def open_map(request: HttpRequest, analysis: Analysis, name: str) -> list[Any]:
     Input("map-name", "value"),
     Input("colour-by", "value"),
     Input("shape-by", "value"),
-    Input("in-3d", "value"),
+    Input("in-3d", "aria-checked"),
     *[Input(f"axis-{letter}", "value") for letter in AXES],
-    *[Input(f"flip-{letter}", "value") for letter in AXES],
+    *[Input(f"flip-{letter}", "aria-checked") for letter in AXES],
     State("page", "data"),
 )
 def draw(
@@ -128,14 +121,14 @@ def draw(
     name: str,
     colour_by: str,
     shape_by: str,
-    in_3d: list[str],
+    in_3d: str,
     *rest: Any,
 ) -> Any:
     result = services.load_result(analysis)
-    axes, flips, page = rest[: 3 if in_3d else 2], rest[3:6], rest[6]
-    if None in axes:
+    axes, flips, page = rest[: 3 if in_3d == "true" else 2], rest[3:6], rest[6]
+    if "" in axes:
         return no_update
-    flipped = [place for place in range(len(axes)) if flips[place]]
+    flipped = [place for place in range(len(axes)) if flips[place] == "true"]
     view = VIEWS.validate_python(
         {"map": name, "axes": axes, "flips": flipped, "colour_by": colour_by, "shape_by": shape_by}
     )
@@ -150,7 +143,7 @@ def draw(
         window=tuple(zoom["window"]) if zoom and zoom["frame"] == frame else None,
     )
     figure = map_figure(result, view, emphasis).to_dict()
-    figure["layout"] |= {"uirevision": frame, "hoverdistance": 10}
+    figure["layout"]["meta"] |= {"frame": frame, "colours": colour_by}
     if page.get("narrow"):
         figure["layout"]["legend"] |= {
             "orientation": "h",
@@ -189,3 +182,4 @@ in_browser("clicked", Output("focus", "data"), Input("map", "clickData"), preven
 in_browser(
     "zoomed", Output("window", "data"), Input("map", "relayoutData"), State("window", "data"), prevent_initial_call=True
 )
+in_browser("show", Output("map", "figure"), Input("drawn", "data"), prevent_initial_call=True)

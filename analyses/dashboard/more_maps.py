@@ -56,7 +56,7 @@ def _offer(request: HttpRequest, analysis: Analysis, jobs: dict[str, Job]) -> li
     Output("more-maps", "children"),
     Output("awaited-maps", "data"),
     Output("map-timer", "disabled"),
-    Output("map-name", "options"),
+    Output("map-name", "children"),
     Output("map-name", "value"),
     Input("map-timer", "n_intervals"),
     State("awaited-maps", "data"),

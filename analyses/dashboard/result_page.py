@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from dash import Input, Output, dcc, html
+from dash import Input, Output, html
 from django.http import HttpRequest
 from django.urls import reverse
 
 from analyses import services
-from analyses.dashboard import record_table
+from analyses.dashboard import controls, record_table
 from analyses.dashboard.app import callback
 from analyses.dashboard.map_card import map_card
 from analyses.dashboard.more_maps import more_maps
@@ -65,15 +65,14 @@ def _section(analysis: Analysis, result: Result, section: str) -> html.Div | Non
 def _tabs(result: Result) -> list[Any]:
     present = {panel.section for panel in result.panels}
     titles = {section: title for section, (title, _) in TABS.items() if section in present} | {ABOUT: "What was done"}
-    tabs = [dcc.Tab(label=title, value=section) for section, title in titles.items()]
     return [
         html.H2("Evidence", className="h5"),
-        dcc.Tabs(tabs, id="tabs", value=next(iter(titles)), mobile_breakpoint=0),
-        html.Div(id="evidence", className="pt-3"),
+        controls.tabs(titles, "evidence"),
+        html.Div(id="evidence", role="tabpanel", className="pt-3"),
     ]
 
 
-@callback(Output("evidence", "children"), Input("tabs", "value"))
+@callback(Output("evidence", "children"), Input("tab", "data"))
 def evidence(request: HttpRequest, analysis: Analysis, section: str) -> list[Any]:
     result = services.load_result(analysis)
     if section in TABS:

@@ -3,12 +3,32 @@
   const dash = (window.dash_clientside = window.dash_clientside || {});
   const plot = () => document.querySelector("#map .js-plotly-plot");
   const grid = () => window.dash_ag_grid.getApiAsync("records");
+  const hiddenSeries = () => plot().data.filter((trace) => trace.visible === "legendonly").map((trace) => trace.legendgroup);
   const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
   let shiftHeld = false;
   let listed = { outlines: [], search: "" };
 
   dash.dashboard = {
     page: () => ({ ...document.getElementById("dashboard").dataset, narrow: window.innerWidth < 768 }),
+
+    // A new figure keeps the zoom, tool and hidden groups of the old. Plotly's uirevision loses them after a lasso.
+    show(figure) {
+      if (!figure) return dash.no_update;
+      const { data, layout } = structuredClone(figure);
+      const before = plot()?.layout;
+      if (!before?.meta) return { data, layout };
+      if (before.meta.frame === layout.meta.frame && layout.scene) {
+        layout.scene.camera = before.scene.camera;
+      } else if (before.meta.frame === layout.meta.frame) {
+        for (const axis of ["xaxis", "yaxis"]) {
+          if (!before[axis].autorange) Object.assign(layout[axis], { range: [...before[axis].range], autorange: false });
+        }
+      }
+      if (!before.scene && !layout.scene) layout.dragmode = before.dragmode;
+      const hidden = before.meta.colours === layout.meta.colours ? hiddenSeries() : [];
+      for (const trace of data) if (hidden.includes(trace.legendgroup)) trace.visible = "legendonly";
+      return { data, layout };
+    },
 
     outlines(selected, view, outlines) {
       const { lassoPoints: lasso, range: box } = selected || {};
@@ -17,9 +37,8 @@
         ? lasso.x.map((x, place) => [x, lasso.y[place]])
         : [[0, 0], [0, 1], [1, 1], [1, 0]].map(([across, up]) => [box.x[across], box.y[up]]);
       if (corners.length < 3) return dash.no_update;
-      const hidden = plot().data.filter((trace) => trace.visible === "legendonly").map((trace) => trace.legendgroup);
       grid().then((api) => api.deselectAll());
-      return [...(shiftHeld ? outlines : []), { view: JSON.parse(view), corners, hidden }];
+      return [...(shiftHeld ? outlines : []), { view: JSON.parse(view), corners, hidden: hiddenSeries() }];
     },
 
     selection(outlines, search, filterModel, ticked, before) {
@@ -58,7 +77,7 @@
       const { layout } = plot();
       if (!/[xy]axis\.range/.test(Object.keys(change || {})) || !(layout.meta?.thinned || before)) return dash.no_update;
       const ends = (axis) => [...axis.range].sort((a, b) => a - b);
-      return { frame: layout.uirevision, window: [...ends(layout.xaxis), ...ends(layout.yaxis)] };
+      return { frame: layout.meta.frame, window: [...ends(layout.xaxis), ...ends(layout.yaxis)] };
     },
 
     async showRow(place) {
@@ -90,9 +109,8 @@
     },
   };
 
-  function openRecord({ target }) {
-    const link = target.closest("#dashboard .record-link");
-    if (!link?.textContent) return;
+  function openRecord(link) {
+    if (!link.textContent) return;
     dash.set_props("focus", { data: { id: link.textContent } });
     const details = document.getElementById("details");
     // The link that has the focus is about to be replaced.
@@ -101,7 +119,31 @@
     if (top < 0 || top > window.innerHeight - 200) details.scrollIntoView({ block: "center" });
   }
 
-  document.addEventListener("click", openRecord);
-  document.addEventListener("keydown", (event) => event.key === "Enter" && event.target.matches(".ag-cell") && openRecord(event), true);
-  document.addEventListener("pointerdown", (event) => (shiftHeld = event.shiftKey), true);
+  function openTab(tab) {
+    for (const other of tab.parentNode.children) {
+      other.setAttribute("aria-selected", other === tab);
+      other.tabIndex = other === tab ? 0 : -1;
+    }
+    tab.focus();
+    dash.set_props("tab", { data: tab.value });
+  }
+
+  function on(type, selector, act) {
+    const listener = (event) => {
+      const element = event.target.closest(selector);
+      if (element) act(element, event);
+    };
+    document.getElementById("dashboard").addEventListener(type, listener, true);
+  }
+
+  on("click", ".record-link", openRecord);
+  on("keydown", ".ag-cell.record-link", (cell, { key }) => key === "Enter" && openRecord(cell));
+  on("click", "[role=tab]", openTab);
+  on("keydown", "[role=tab]", (tab, { key }) => {
+    const next = { ArrowLeft: tab.previousSibling, ArrowRight: tab.nextSibling }[key];
+    if (next) openTab(next);
+  });
+  on("input", ".control select", (menu) => dash.set_props(menu.id, { value: menu.value }));
+  on("click", ".tick", (tick) => dash.set_props(tick.id, { "aria-checked": String(tick.ariaChecked !== "true") }));
+  on("pointerdown", "#map", (map, event) => (shiftHeld = event.shiftKey));
 })();
