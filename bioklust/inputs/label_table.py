@@ -101,7 +101,7 @@ def _labelling(aligned: Aligned, index: IdIndex, options: ReadOptions) -> Labell
         _refuse_conflicts(aligned, labels, index)
         labelling.labels = by_record(labels)
         labelling.notices += notices
-        if len(columns) > 1:
+        if len(columns) > 1 or not (LABEL_HEADING.fullmatch(title) or title.startswith("column ")):
             labelling.matching += f' The labels are its column "{title}".'
         if not any(labels):
             labelling.notices.append(f"No sequence has a known label in {aligned.name}.")

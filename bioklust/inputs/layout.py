@@ -158,7 +158,8 @@ def align_by_id(table: Table, position: int, index: IdIndex) -> Aligned:
     matching = f"Rows of {table.name} were matched to sequences by " + ", ".join(
         f"{words} ({number:,})" for words, number in rules.items()
     )
-    aligned = Aligned(table.name, columns, [matches[ids[number]].row for number in numbers], f"{matching}.")
+    records = _with_namesakes([matches[ids[number]].row for number in numbers], rows, index)
+    aligned = Aligned(table.name, columns, records, f"{matching}.")
     others = [(row, id_) for row, id_ in islice(zip(table.rows, ids, strict=True), start, None) if id_ not in matches]
     if extra := {id_ or f"none beside {some(row, 2)}": 0 for row, id_ in others if row and not row[0].startswith("#")}:
         aligned.notices.append(
@@ -170,6 +171,18 @@ def align_by_id(table: Table, position: int, index: IdIndex) -> Aligned:
             f"{some([index.ids[row] for row in sorted(missing)], 3)}."
         )
     return aligned
+
+
+def _with_namesakes(records: list[int], rows: Rows, index: IdIndex) -> list[int]:
+    """Where records share an id, a repeated row speaks of the next of them. Rows that differ cannot be told apart."""
+    waiting = {record: iter(later) for record, later in index.namesakes.items()}
+    first: dict[int, list[str]] = {}
+    result = []
+    for record, row in zip(records, rows, strict=True):
+        result.append(next(waiting[record], record) if first.get(record) == row else record)
+        if record in waiting:
+            first.setdefault(record, row)
+    return result
 
 
 def _without_overflow(table: Table, heading: list[str], rows: Rows, numbers: list[int], position: int) -> Rows:

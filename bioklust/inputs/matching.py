@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection
+from functools import cached_property
 from typing import NamedTuple
 
 from bioklust.inputs.files import stem
@@ -92,6 +93,17 @@ class IdIndex:
             matches.update({cell: Match(row, rule) for cell, row in found.items() if row not in taken})
             taken.update(row for row in found.values() if row != SEVERAL)
         return matches
+
+    @cached_property
+    def namesakes(self) -> dict[int, list[int]]:
+        """The later records that had the id of a record, until they were renamed."""
+        first = self._rows_by_key(EXACT)
+        later: dict[int, list[int]] = {}
+        for row, (id_, header) in enumerate(zip(self.ids, self.headers, strict=True)):
+            original = id_.rpartition("_")[0]
+            if original in first and header.split()[:1] == [original]:
+                later.setdefault(first[original], []).append(row)
+        return later
 
     def score(self, column: list[str], *, whole_cells: bool = False) -> int:
         """How many ids a column holds: none if its values repeat as labels do."""

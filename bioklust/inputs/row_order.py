@@ -97,7 +97,8 @@ def _first_label_row(rows: Rows, records: int, options: ReadOptions, name: str) 
         return worded[0] + 1
     if others and all(map(_NUMBER.fullmatch, others)):
         return first + 1
-    if excess <= 0 <= len(rows) - records and (first in worded or (others and not any(map(is_unique, others)))):
+    stands_out = 5 * sum(map(is_unique, others)) < len(others)  # the other labels mostly recur
+    if excess <= 0 <= len(rows) - records and (first in worded or stands_out):
         raise AmbiguousInput(
             f'The first row of {name}, "{some(rows[first], 3)}", may be a heading or a label. As a heading it leaves '
             f"{count(length - first - 1, 'label')} for {count(records, 'sequence')}. Add any missing row, or an id "

@@ -125,6 +125,18 @@ def test_near_forms_of_an_id_match_and_the_rule_is_named(ids, table, rule):
     assert rule in dataset.matching
 
 
+def test_records_that_share_an_id_are_labelled_by_a_row_each():
+    assert read("id,label/a,bat/b,cat/a,bat", "aab").labels == ["bat", "bat", "cat"]
+    assert read("id,label/a,bat/b,cat", "aab").labels == ["bat", "", "cat"]
+    with pytest.raises(InputError, match="two labels"):
+        read("id,label/a,bat/a,cat", "aab")
+
+
+def test_an_unusual_heading_does_not_hide_a_missing_row():
+    with pytest.raises(AmbiguousInput, match="7 labels for 8 sequences"):
+        read("Reservoir/bat/cat/bat/cat/bat/cat/dog", "abcdefgh")
+
+
 def test_another_version_is_another_sequence():
     assert read("plot.2,cat/s2,bat", ["plot.1", "s2"]).labels == ["", "bat"]
 
@@ -195,6 +207,10 @@ def test_what_is_ambiguous_is_asked(table, option, answers):
         else:
             with pytest.raises(InputError, match="3 labels"):
                 read(table, **{option: answer})
+
+
+def test_a_lone_column_of_another_name_is_named():
+    assert 'its column "depth"' in read("id,depth/s1,5/s2,7").matching
 
 
 def test_na_can_be_a_class():
