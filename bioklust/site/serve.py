@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import resource
 import signal
 import socket
 import sys
@@ -27,6 +28,7 @@ DEFAULT_PORT = 8000
 def serve(host: str | None = None, port: int | None = None, data_dir: str | PathLike[str] | None = None) -> None:
     listener = _listen(host or "127.0.0.1", port)
     _set_up_django(data_dir)
+    _allow_open_files(2 * settings.DATA_UPLOAD_MAX_NUMBER_FILES)
 
     from analyses.access import sign_in_path
     from bioklust.site.wsgi import application
@@ -35,6 +37,7 @@ def serve(host: str | None = None, port: int | None = None, data_dir: str | Path
         application,
         sockets=[listener],
         threads=8,
+        asyncore_use_poll=True,  # select() fails once a thousand files are open
         clear_untrusted_proxy_headers=False,  # laptop mode must see them to refuse them
         max_request_body_size=limits().max_text_bytes + settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
     )
@@ -69,6 +72,13 @@ def _set_up_django(data_dir: str | PathLike[str] | None) -> None:
     call_command("migrate", verbosity=0, interactive=False)
     threading.Thread(target=_keep_worker_running, daemon=True).start()
     import_module(settings.ROOT_URLCONF)  # so that the first visit does not wait for it
+
+
+def _allow_open_files(count: int) -> None:
+    """Django holds every file of an upload open, and macOS allows only 256 unless asked."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < count:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (min(count, hard) if hard >= 0 else count, hard))
 
 
 def _address(listener: socket.socket) -> str:
