@@ -3,13 +3,14 @@
 import argparse
 import io
 import os
+import shutil
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from bioklust.errors import BioKlustError, ParameterError
+from bioklust.errors import BioKlustError, InputError, ParameterError
 
 if TYPE_CHECKING:
     from bioklust.result import Result
@@ -123,10 +124,9 @@ def _methods(arguments: argparse.Namespace) -> None:
 def _run(arguments: argparse.Namespace) -> None:
     from bioklust import analyze
     from bioklust.bundle.destination import check_destination
-    from bioklust.bundle.write import write_bundle
 
     settings = _settings(arguments)
-    check_destination(arguments.out)
+    check_destination(arguments.out.expanduser())
     with _progress_bar() as progress:
         # Paths, because analyze() would take a mistyped file name for a pasted sequence.
         result = analyze(
@@ -139,9 +139,7 @@ def _run(arguments: argparse.Namespace) -> None:
             **settings,
         )
         progress("Writing the bundle", 1)
-        renamed = write_bundle(
-            result, arguments.out, input_paths=[*arguments.inputs, *filter(None, [arguments.labels])]
-        )
+        renamed = _save(result, arguments.out, [*arguments.inputs, *filter(None, [arguments.labels])])
     _print_summary(result, arguments.out, renamed)
 
 
@@ -156,16 +154,26 @@ def _settings(arguments: argparse.Namespace) -> dict[str, Any]:
 
 @contextmanager
 def _progress_bar() -> Iterator[Callable[[str, float], None]]:
-    """Shown only on a terminal."""
-    from tqdm import tqdm
+    """Shown only on a terminal, and wiped at the end."""
+    width = shutil.get_terminal_size().columns - 1
 
-    with tqdm(total=1, bar_format="{percentage:3.0f}% |{bar:24}| {elapsed} {desc}", disable=None, leave=False) as bar:
+    def show(line: str) -> None:
+        if sys.stderr.isatty():
+            print(f"{line:{width}.{width}}", end="\r", file=sys.stderr, flush=True)
 
-        def progress(stage: str, fraction: float) -> None:
-            bar.n = fraction
-            bar.set_description_str(stage)
+    try:
+        yield lambda stage, fraction: show(f"{fraction:4.0%} |{'#' * round(20 * fraction):20}| {stage}")
+    finally:
+        show("")
 
-        yield progress
+
+def _save(result: "Result", out: Path, input_paths: list[str]) -> dict[str, str]:
+    from bioklust.bundle.write import write_bundle
+
+    try:
+        return write_bundle(result, out, input_paths=input_paths)
+    except OSError as error:
+        raise InputError(f"Cannot write to {out}: {error.strerror}. Nothing there was changed.") from error
 
 
 def _print_summary(result: "Result", out: Path, renamed: dict[str, str]) -> None:

@@ -31,11 +31,12 @@ def load(path: Location) -> Result:
 @contextmanager
 def open_bundle(path: Location) -> Iterator[Root]:
     """The top folder of a bundle that this version can read. A fault in reading it becomes an InputError."""
-    name = str(path) if isinstance(path, str | PathLike) else "This file"
-    if isinstance(path, str | PathLike) and not Path(path).exists():
+    source = Path(path).expanduser() if isinstance(path, str | PathLike) else path
+    name = str(source) if isinstance(source, Path) else "This file"
+    if isinstance(source, Path) and not source.exists():
         raise InputError(f"{name} does not exist.")
     try:
-        with _root(path) as root:
+        with _root(source) as root:
             version = json.loads((root / RUN).read_bytes())["format_version"]
             if version > FORMAT_VERSION:
                 raise InputError(
@@ -50,9 +51,9 @@ def open_bundle(path: Location) -> Iterator[Root]:
 
 
 @contextmanager
-def _root(path: Location) -> Iterator[Root]:
-    if isinstance(path, str | PathLike) and Path(path).is_dir():
-        yield Path(path)
+def _root(source: Path | IO[bytes]) -> Iterator[Root]:
+    if isinstance(source, Path) and source.is_dir():
+        yield source
     else:
-        with zipfile.ZipFile(path) as archive:
+        with zipfile.ZipFile(source) as archive:
             yield zipfile.Path(archive)

@@ -43,7 +43,7 @@ def write_bundle(
         if not light and isinstance(result.records, Sequences) and not has_numeric_labels(result):
             _write_groups(result, folder)
 
-    return publish(Path(path), write_files)
+    return publish(Path(path).expanduser(), write_files)
 
 
 def lighten(zip_file: Path | IO[bytes], out_file: Path | IO[bytes]) -> None:

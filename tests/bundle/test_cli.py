@@ -1,4 +1,5 @@
 import os
+import resource
 import shlex
 import shutil
 import subprocess
@@ -115,6 +116,17 @@ def test_a_fault_gives_one_message_and_writes_nothing(records, tmp_path, capsys,
     assert printed.out == ""
     assert cause.lower() in printed.err.lower()
     assert len(printed.err.splitlines()) == 1
+    assert os.listdir(tmp_path) == ["my data"]
+
+
+def test_a_full_disk_gives_one_message_and_leaves_nothing(records, tmp_path, capsys):
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (3_000_000, limits[1]))  # smaller than the report
+    try:
+        assert status("run", FASTA, "--out", "new/out.zip") == 2
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert capsys.readouterr().err.startswith("bioklust: Cannot write to new/out.zip: File too large.")
     assert os.listdir(tmp_path) == ["my data"]
 
 

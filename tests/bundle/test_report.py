@@ -36,10 +36,13 @@ def test_the_report_draws_offline_and_text_stays_text(page, folder, awkward):
     page.wait_for_function("() => document.documentElement.scrollWidth <= 380")
 
 
-def pdf_pixels(pdf):
-    """The pixels of the colour images in a PDF from Chromium."""
-    streams = re.findall(rb"/Subtype /Image[^>]*/SMask[^>]*>> stream\n(.*?)\nendstream", pdf, re.DOTALL)
-    return np.frombuffer(b"".join(map(zlib.decompress, streams)), np.uint8).reshape(-1, 3)
+def printed_colours(page):
+    """The palette's colours that the images in the page's PDF show plenty of."""
+    pattern = rb"/Subtype /Image[^>]*/ColorSpace (?:\[|/DeviceRGB)[^>]*>> stream\n(.*?)\nendstream"
+    streams = re.findall(pattern, page.pdf(format="A4"), re.DOTALL)
+    pixels = np.frombuffer(b"".join(map(zlib.decompress, streams)), np.uint8).reshape(-1, 3)
+    pixels = pixels[pixels[:, 0] != pixels[:, 2]].astype(int)
+    return {colour for colour in COLOURS if (np.abs(pixels - np.array(to_rgb(colour)) * 255).max(1) < 8).sum() > 200}
 
 
 def test_print_has_the_webgl_points_and_the_whole_legend(page, make_result, tmp_path):
@@ -51,11 +54,15 @@ def test_print_has_the_webgl_points_and_the_whole_legend(page, make_result, tmp_
         plot.locator(part).last.bounding_box() for part in (".main-svg", ".legend .bg", ".legendtext")
     )
     assert last["y"] + last["height"] <= legend["y"] + legend["height"] <= frame["y"] + frame["height"] + 1
+    assert printed_colours(page) == set(COLOURS)
 
-    pixels = pdf_pixels(page.pdf(format="A4"))
-    pixels = pixels[pixels.any(axis=1)].astype(int)
-    for colour in COLOURS:
-        assert (np.abs(pixels - np.array(to_rgb(colour)) * 255).max(axis=1) < 8).sum() > 50
+
+def test_a_3d_map_prints(page, make_result, tmp_path):
+    result = make_result(count=200)
+    result.maps["pca"].opens_in_3d = True
+    (tmp_path / "report.html").write_text(report_html(result, "", ""), "utf-8")
+    open_report(page, tmp_path / "report.html")
+    assert printed_colours(page) == set(COLOURS[:2])
 
 
 def test_the_report_stays_small_with_100_000_records(make_result):
