@@ -45,6 +45,7 @@ class Panel:
     table: pd.DataFrame
     chart: Chart | None = None
     show_table: bool = True  # False where the table is only the chart's data
+    download: str = ""  # a file name (.tsv or .csv): the table is then offered as that file, and not shown
 
 
 @dataclass

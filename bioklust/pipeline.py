@@ -108,9 +108,9 @@ def analyze(
         headline=model.doubt or found.headline,
         key_figures=found.key_figures,
         description=_description(model.describe(), found.evaluation, chosen, len(dataset), seed),
-        citations=[citation for citation in (model.citation, chosen.map.citation) if citation],
+        citations=[*model.citation.splitlines(), *chosen.map.citation.splitlines()],
     )
-    panels = found.panels + model.panels()
+    panels = found.panels + model.panels(predictions)
     return Result(
         run, predictions, dataset.metadata, panels, maps, *neighbour_rows(study, layout), dataset.records, kept
     )

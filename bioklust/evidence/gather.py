@@ -23,7 +23,7 @@ def gather(predictions: pd.DataFrame, study: Study, layout: Layout, trial: Trial
     found = Findings({"protocol": protocol, "accuracy": None, "interval": None, "baseline_accuracy": None})
     classes = len(study.labels.names)
     if classes == 1:
-        found.add(positive_findings(predictions, study, layout.view, trial, _NOUN))
+        found.add(positive_findings(predictions, study, trial, _NOUN))
     elif classes:
         assigned = int(((predictions.given_label == "") & (predictions.predicted_label != "")).sum())
         found.add(accuracy_findings(trial, study.labels, assigned, _NOUN))

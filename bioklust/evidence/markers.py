@@ -25,8 +25,8 @@ def marker_findings(sample: Sample, view: View, groups: np.ndarray) -> Findings:
     counts, vocabulary = count_exactly(sample.records, words)
     # A word of one record marks nothing, and most long words are such.
     shared = np.flatnonzero(np.bincount(counts.indices) > 1)
-    counts, vocabulary = counts[:, shared].astype(np.float64), vocabulary[shared]
-    counts.data *= 1000 / np.repeat(sample.records.lengths, np.diff(counts.indptr))
+    counts, vocabulary = counts[:, shared], vocabulary[shared]
+    counts.data = counts.data * 1000.0 / np.repeat(sample.records.lengths, np.diff(counts.indptr))
 
     def sums(rows: np.ndarray) -> np.ndarray:
         part = counts[rows]
@@ -42,8 +42,8 @@ def marker_findings(sample: Sample, view: View, groups: np.ndarray) -> Findings:
         variance = np.maximum(square - mean**2 + other_square - other_mean**2, 0) / 2
         # The floor keeps a word that is in all of one group and none of the rest from having an infinite effect.
         effect = (mean - other_mean) / np.sqrt(variance + ((mean - other_mean) / 10) ** 2 + 1e-12)
-        best = np.argsort(-effect, kind="stable")[:_CANDIDATES]
-        best = best[effect[best] > 0]
+        best = np.flatnonzero(effect > 0)
+        best = best[np.argsort(-effect[best], kind="stable")[:_CANDIDATES]]
         markers = _spell(words, vocabulary[best], sample.reverse)
         columns = {
             "effect size": effect,

@@ -8,14 +8,14 @@ from bioklust.evidence.findings import Findings, counted
 from bioklust.evidence.held_out import Trial
 from bioklust.features.labels import UNKNOWN
 from bioklust.features.study import Study
-from bioklust.features.views import View
+from bioklust.features.views import View, homology_blocks
 from bioklust.panels import Chart, KeyFigure, Panel
 
 SHORTLIST = 20
 _CURVE_POINTS = 500
 
 
-def positive_findings(predictions: pd.DataFrame, study: Study, view: View, trial: Trial, noun: str) -> Findings:
+def positive_findings(predictions: pd.DataFrame, study: Study, trial: Trial, noun: str) -> Findings:
     name, labels = study.labels.names[0], study.labels
     records = predictions.iloc[study.distinct.first_row].reset_index(drop=True)
     candidates = records[labels.codes == UNKNOWN].sort_values("score", ascending=False, kind="stable")
@@ -38,14 +38,14 @@ def positive_findings(predictions: pd.DataFrame, study: Study, view: View, trial
                 "Most likely positive",
                 f"The unlabelled records most like those labelled {name}: test these first. Similarity runs from about 0 "
                 "(unrelated) to 1 (identical). Likeness in sequence suggests a shared trait, but does not show it.",
-                _shortlist(candidates.head(size), records, study, view),
+                _shortlist(candidates.head(size), records, study),
             ),
             Panel(
                 "best-negative-controls",
                 "shortlists",
                 "Best negative controls",
                 f"The records least like those labelled {name}. Test some too: with known negatives, accuracy can be measured.",
-                _shortlist(candidates.tail(size)[::-1], records, study, view),
+                _shortlist(candidates.tail(size)[::-1], records, study),
             ),
             _ranking(records, name),
         ]
@@ -91,8 +91,9 @@ def positive_findings(predictions: pd.DataFrame, study: Study, view: View, trial
     return found
 
 
-def _shortlist(chosen: pd.DataFrame, records: pd.DataFrame, study: Study, view: View) -> pd.DataFrame:
+def _shortlist(chosen: pd.DataFrame, records: pd.DataFrame, study: Study) -> pd.DataFrame:
     positives = study.labels.take(study.sample_rows).known
+    view = View.of(*homology_blocks(study.sample.records))  # a relative, not a record of like composition
     similarity = study.features(chosen.index.to_numpy()).similarity(view)[:, positives]
     closest = records.iloc[study.sample_rows[positives[similarity.argmax(axis=1)]]]
     table = chosen[["rank", "id", "description", "label", "score"]].reset_index(drop=True)

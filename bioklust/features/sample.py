@@ -89,8 +89,9 @@ class Features:
 class Sample(Features):
     is_part = False
 
-    def __init__(self, records: Sequences, *, reverse: bool = False) -> None:
+    def __init__(self, records: Sequences, copies: np.ndarray, *, reverse: bool = False) -> None:
         super().__init__(records, self, np.arange(len(records)))
+        self.copies = copies  # how often each record is in the input
         self.reverse = reverse  # whether most records arrived on the other strand, on which k-mers are then spelled
 
     def part(self, rows: np.ndarray) -> "Sample":
@@ -126,7 +127,7 @@ class _Part(Sample):
     is_part = True
 
     def __init__(self, whole: Sample, rows: np.ndarray) -> None:
-        super().__init__(whole.records.take(rows), reverse=whole.reverse)
+        super().__init__(whole.records.take(rows), whole.copies[rows], reverse=whole.reverse)
         self._whole, self._rows = whole, rows
 
     def _block_products(self, block: Block) -> Products:

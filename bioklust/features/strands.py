@@ -85,7 +85,8 @@ def _profiles(sequences: Sequences) -> np.ndarray:
     """How much more often each word occurs than its reverse complement: the sign flips with the strand."""
     partner = reversed_words(_WORDS.k)
     first = np.flatnonzero(np.arange(len(partner)) < partner)
-    roots = count_columns(sequences, _WORDS).astype(np.float32, copy=False).toarray()
-    np.sqrt(roots, out=roots)
+    counts = count_columns(sequences, _WORDS)
+    counts.data = np.sqrt(counts.data, dtype=np.float32)
+    roots = counts.toarray()
     profiles = roots.take(first, axis=1) - roots.take(partner[first], axis=1)
     return profiles / np.maximum(np.linalg.norm(profiles, axis=1, keepdims=True), 1e-12)

@@ -38,7 +38,8 @@ class Study:
         labels, conflicting = distinct_labels(given, distinct)
         rows = _sample_rows(labels.codes if labelled_first else np.full(len(distinct), UNKNOWN))
         sampled = distinct.records if len(rows) == len(distinct) else distinct.records.take(rows)
-        return cls(distinct, labels, conflicting, rows, Sample(sampled, reverse=distinct.reverse))
+        copies = np.bincount(distinct.of_row[distinct.of_row >= 0])[rows]
+        return cls(distinct, labels, conflicting, rows, Sample(sampled, copies, reverse=distinct.reverse))
 
     def features(self, rows: np.ndarray) -> Features:
         return Features(self.distinct.records.take(rows), self.sample)

@@ -30,8 +30,8 @@ class Auto(Method[AutoParameters]):
         "by likeness, and with none it finds groups. It needs no settings."
     )
     citation = (
-        "Zhou et al. (2004) Learning with local and global consistency. NIPS 16. "
-        "Breiman (1996) Stacked regressions. Machine Learning 24:49-64. "
+        "Zhou et al. (2004) Learning with local and global consistency. NIPS 16.\n"
+        "Breiman (1996) Stacked regressions. Machine Learning 24:49-64.\n"
         "Ng, Jordan and Weiss (2001) On spectral clustering: analysis and an algorithm. NIPS 14."
     )
     order = 0
@@ -110,7 +110,7 @@ class Auto(Method[AutoParameters]):
             )
         return " ".join(steps)
 
-    def panels(self) -> list[Panel]:
+    def panels(self, predictions: pd.DataFrame) -> list[Panel]:
         if self._guided:
             return [weights_panel(self._guided.kernels, self._guided.weights)]
         if not self._found or not self._found.modularities:

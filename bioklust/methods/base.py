@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, Literal, Self, TypeVar
 
 import numpy as np
+import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
 from bioklust.features.labels import Labels
@@ -59,7 +60,7 @@ class Method(Generic[P]):
     name: ClassVar[str]
     title: ClassVar[str]
     summary: ClassVar[str]
-    citation: ClassVar[str]
+    citation: ClassVar[str]  # one on each line
     order: ClassVar[int] = 100  # its place in lists
     needs: ClassVar[Literal["nothing", "one class", "two classes", "exactly two classes", "numbers"]]
     Parameters: ClassVar[type[Parameters]]
@@ -113,5 +114,6 @@ class Method(Generic[P]):
         """What was done, in a sentence or two for a paper."""
         raise NotImplementedError
 
-    def panels(self) -> list[Panel]:
+    def panels(self, predictions: pd.DataFrame) -> list[Panel]:
+        """The method's own findings. In `predictions`, a labelled row holds its held-out call, if it had one."""
         return []

@@ -18,7 +18,7 @@ from bioklust.methods.parts.clustering import (
 
 Covariance = Literal["full", "tied", "diag", "spherical"]
 _MOST_STEPS = 100
-_TOLERANCE = 1e-3
+_TOLERANCE = 1e-3  # in mean log likelihood, for each axis
 
 
 class GmmParameters(ClusteringParameters):
@@ -43,7 +43,7 @@ class Gmm(Clustering[GmmParameters]):
     def cluster(self, features: Features, number: int, held: np.ndarray) -> np.ndarray:
         points = features.components(self.view, self.parameters.components or 0)
         weights, labelled = record_weights(held, self.parameters.label_weight), held != UNKNOWN
-        if np.isin(np.arange(number), held).all():
+        if labelled.any() and number == len(self._classes) > 1:
             shares = (held[:, None] == np.arange(number)).astype(float)
         else:
             shares = np.eye(number)[k_means(points, number, held, self.seed, weights)[1]]
@@ -57,7 +57,7 @@ class Gmm(Clustering[GmmParameters]):
             totals = shares.sum(axis=1, keepdims=True)
             shares /= totals
             likelihood = np.average((peaks + np.log(totals))[:, 0], weights=weights)
-            if abs(likelihood - before) < _TOLERANCE:
+            if abs(likelihood - before) < _TOLERANCE * points.shape[1]:
                 break
             before = likelihood
         return shares.argmax(axis=1)
@@ -72,8 +72,8 @@ class Mixture:
     def __init__(self, points: np.ndarray, shares: np.ndarray, covariance: Covariance, prior: float = 1.0) -> None:
         sizes, axes = shares.sum(axis=0) + 1e-10, points.shape[1]
         self.weights, self.means = sizes / sizes.sum(), shares.T @ points / sizes[:, None]
-        # `prior` imagined records with the spread of all keep a small cluster from collapsing to a point.
-        overall = points.var(axis=0) + 1e-30
+        # `prior` imagined records of round spread keep a small cluster from collapsing to a point.
+        overall = np.full(axes, points.var(axis=0).mean() + 1e-30)
         if covariance == "tied":
             scatter = (points.T * shares.sum(axis=1)) @ points - (self.means.T * sizes) @ self.means
             self.covariances = ((scatter + prior * np.diag(overall)) / (sizes.sum() + prior))[None]

@@ -5,13 +5,15 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from bioklust.features.graphs import leading_eigenvectors, normalised
+from bioklust.features.graphs import leading_eigenvectors, neighbour_graph, normalised
 from bioklust.features.labels import UNKNOWN
 from bioklust.features.sample import COMPONENTS, Features, Sample
 from bioklust.methods.parts.centres import k_means, log_likeness, mean_spread, unit_rows
 from bioklust.methods.parts.clustering import Clustering, ClusteringParameters, label_weight_field
 
 _MOST_STEPS = 50
+_NEIGHBOURS = 15
+_FAINT_SHARE = 0.1
 
 
 class SpectralParameters(ClusteringParameters):
@@ -19,8 +21,8 @@ class SpectralParameters(ClusteringParameters):
         None,
         gt=0,
         title="Gamma",
-        description="How fast affinity falls with distance: exp(-gamma × distance²). Left empty, each record gets "
-        "a scale that suits its own neighbourhood.",
+        description="How fast affinity falls with distance: exp(-gamma × distance²). Left empty, each record is "
+        "joined to its nearest neighbours instead.",
     )
     assign_labels: Literal["kmeans", "discretize"] | None = Field(
         None,
@@ -56,16 +58,17 @@ class Spectral(Clustering[SpectralParameters]):
         return features.spread(self.view, self._logs)
 
     def _spectrum(self, sample: Sample, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        products, squares = sample.products(self.view)
-        distances = np.maximum(squares[:, None] + squares - 2 * products, 0)
         if self.parameters.gamma:
+            products, squares = sample.products(self.view)
             # A small gamma leaves every affinity close to 1, where float32 cannot tell them apart.
-            affinity = np.exp(-self.parameters.gamma * distances.astype(np.float64))
+            distances = np.maximum(squares[:, None] + squares - 2 * products, 0).astype(np.float64)
+            affinity = np.exp(-self.parameters.gamma * distances)
         else:
-            # Zelnik-Manor and Perona's local scale, at a neighbourhood that grows with the data.
-            neighbour = min(len(sample) - 1, int(np.sqrt(len(sample))))
-            scales = np.sqrt(np.partition(distances, neighbour, axis=1)[:, neighbour]) + 1e-12
-            affinity = np.exp(-np.minimum(distances / scales[:, None] / scales, 20))
+            similarity = sample.similarity(self.view)
+            # Faint edges between all alike records say which of the graph's separate parts belong together.
+            alike = np.maximum(similarity, 0)
+            affinity = neighbour_graph(similarity, _NEIGHBOURS)
+            affinity += _FAINT_SHARE * affinity.sum() / max(alike.sum(), 1e-12) * alike
         np.fill_diagonal(affinity, 0)
         affinity += 1e-12
         return *leading_eigenvectors(normalised(affinity), count), affinity.sum(axis=1)
@@ -87,7 +90,7 @@ def _steered(
     residuals = points[labelled] - means[np.searchsorted(classes, held[labelled])]
     between = (means.T * np.bincount(held[labelled])[classes]) @ means
     within = residuals.T @ residuals
-    roughness = np.diag(np.maximum(1 - values, 0) + 1e-3) * labelled.mean() * (1 / weight - 1)
+    roughness = np.diag(1 / np.clip(values, 1e-6, 1) - 1 + 1e-3) * labelled.mean() * (1 / weight - 1)
     root = np.linalg.cholesky(np.linalg.inv(between + within + roughness))
     # Directions that the labels say nothing about follow, in the graph's own order.
     smooth = np.diag(1e-3 * np.maximum(values, 0)) * labelled.mean()

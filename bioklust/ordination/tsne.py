@@ -20,7 +20,11 @@ def tsne(name: str, axes: int, study: Study, layout: Layout, options: MapOptions
     placed = points[:, :axes] / max(points[:, 0].std(), 1e-30)
     if len(points) > 3 and points.any():  # three records or fewer already lie flat
         perplexity = min(options.perplexity, max(1, (len(points) - 1) / 3))
-        model = TSNE(axes, perplexity=perplexity, init=placed * 1e-4, max_iter=750, random_state=seed)
+        # scikit-learn's own rule has a floor of 50, which scatters a small dataset, most of all in 3D.
+        rate = max(len(points) / 48, 2)
+        model = TSNE(
+            axes, perplexity=perplexity, learning_rate=rate, init=placed * 1e-4, max_iter=750, random_state=seed
+        )
         placed = model.fit_transform(points / points[:, 0].std()).astype(float)
     help = "Neighbours stay close, but the sizes of groups and the gaps between them mean little."
     coordinates = placed

@@ -8,8 +8,14 @@ _MOST_STEPS = 100
 
 
 def squared_distances(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
-    squares = np.einsum("ij,ij->i", points, points)[:, None] + np.einsum("ij,ij->i", centres, centres)
-    return np.maximum(squares - 2 * points @ centres.T, 0)
+    return np.maximum(_distances_less_own(points, centres) + np.einsum("ij,ij->i", points, points)[:, None], 0)
+
+
+def _distances_less_own(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """Without each point's own square, which has no bearing on which centre is nearest."""
+    distances = points @ (-2 * centres.T)
+    distances += np.einsum("ij,ij->i", centres, centres)
+    return distances
 
 
 def unit_rows(points: np.ndarray) -> np.ndarray:
@@ -37,17 +43,18 @@ def settle(
     points: np.ndarray, centres: np.ndarray, held: np.ndarray, weights: np.ndarray
 ) -> tuple[float, np.ndarray, np.ndarray]:
     """Lloyd's steps until no record moves: the weighted spread, the centres and each record's cluster."""
-    centres, clusters, rows = centres.copy(), np.full(len(points), -1), np.arange(len(points))
+    centres, clusters, weighted = centres.copy(), np.full(len(points), -1), np.ascontiguousarray(points.T * weights)
     for _ in range(_MOST_STEPS):
-        distances = squared_distances(points, centres)
-        before, clusters = clusters, np.where(held == UNKNOWN, distances.argmin(axis=1), held)
+        before, clusters = (
+            clusters,
+            np.where(held == UNKNOWN, _distances_less_own(points, centres).argmin(axis=1), held),
+        )
         if np.array_equal(before, clusters):
             break
-        shares = np.zeros_like(distances)
-        shares[rows, clusters] = weights
-        totals = shares.sum(axis=0)
-        centres[totals > 0] = (shares.T @ points)[totals > 0] / totals[totals > 0, None]
-    return float(weights @ distances[rows, clusters]), centres, clusters
+        totals = np.bincount(clusters, weights, len(centres))
+        sums = np.column_stack([np.bincount(clusters, axis, len(centres)) for axis in weighted])
+        centres[totals > 0] = sums[totals > 0] / totals[totals > 0, None]
+    return float(weights @ ((points - centres[clusters]) ** 2).sum(axis=1)), centres, clusters
 
 
 def k_means(
@@ -55,8 +62,8 @@ def k_means(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The centres and clusters of the best of several starts. `held` is the cluster that a record must stay in."""
     rng, weights = np.random.default_rng(seed), np.ones(len(points)) if weights is None else weights
-    if np.isin(np.arange(number), held).all():
-        starts = 1  # nothing is left to chance
+    if (labelled := np.isin(np.arange(number), held)).any():  # labels leave less to chance, or nothing
+        starts = min(starts, 2 * int((~labelled).sum()) or 1)
     runs = [settle(points, starting_centres(points, number, held, rng), held, weights) for _ in range(starts)]
     return min(runs, key=lambda run: run[0])[1:]
 
