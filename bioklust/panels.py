@@ -60,6 +60,7 @@ class Map:
     help: str = ""
     opens_in_3d: bool = False
     panels: list[Panel] = field(default_factory=list)
+    rule: dict[str, np.ndarray] = field(default_factory=dict)  # what its kind needs to place new records on it
 
     def axis_title(self, axis: int) -> str:
         return f"{self.axes[axis]} ({self.explained[axis]:.1%})" if self.explained else self.axes[axis]

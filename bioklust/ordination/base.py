@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from bioklust.features.layout import Layout
+from bioklust.features.sample import Features
 from bioklust.features.study import Study
 from bioklust.panels import Map
 
@@ -25,11 +26,19 @@ class MapOptions(BaseModel):
 
 @dataclass(frozen=True)
 class MapKind:
+    """`place(saved, study, new, layout)` gives the coordinates of new records on a map.
+
+    `saved` is the map as a result holds it, with a row for each input record, and `study` is the one it was made from.
+    `new` are distinct records on the study's strand, and `layout` is theirs, in the view that the map was made in.
+    """
+
     name: str
     title: str
     summary: str
     make: Callable[[Study, Layout, MapOptions, int], Map]  # from a seed, the map of the distinct records
+    place: Callable[[Map, Study, Features, Layout], np.ndarray]
     citation: str = ""
+    placing_notice: str = ""  # for the user, where `place` is not the map's own rule
 
 
 def at_least(axes: int, coordinates: np.ndarray) -> np.ndarray:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from bioklust.features.layout import AXES, Layout
+from bioklust.features.sample import Features
 from bioklust.features.study import Study
 from bioklust.ordination.base import MapKind, MapOptions, at_least
 from bioklust.panels import Chart, Map, Panel
@@ -27,4 +28,8 @@ def pca(study: Study, layout: Layout, options: MapOptions, seed: int) -> Map:
     return Map(PCA.name, PCA.title, coordinates, axes, explained.tolist(), help, panels=[scree])
 
 
-PCA = MapKind("pca", "PCA", "The main directions of variation. Quick, and distances keep their meaning.", pca)
+def place(saved: Map, study: Study, new: Features, layout: Layout) -> np.ndarray:
+    return at_least(3, layout.scores)
+
+
+PCA = MapKind("pca", "PCA", "The main directions of variation. Quick, and distances keep their meaning.", pca, place)

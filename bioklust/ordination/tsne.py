@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from bioklust.features.layout import Layout
+from bioklust.features.sample import Features
 from bioklust.features.study import Study
 from bioklust.ordination.base import MapKind, MapOptions, at_least
 from bioklust.panels import Map
@@ -44,10 +45,15 @@ def among_neighbours(placed: np.ndarray, layout: Layout) -> np.ndarray:
     return np.take_along_axis(neighbours, closest[:, :, None], axis=1).mean(axis=1)
 
 
-TSNE_2D = MapKind(
-    "tsne", "t-SNE", "Pulls close relatives into islands. Good with many groups.", partial(tsne, "tsne", 2), _CITATION
-)
-TSNE_3D = MapKind(
-    "tsne-3d", "t-SNE in 3D", "t-SNE with a third axis, to turn and explore.", partial(tsne, "tsne-3d", 3), _CITATION
-)
+def place(saved: Map, study: Study, new: Features, layout: Layout) -> np.ndarray:
+    return among_neighbours(saved.coordinates[study.distinct.first_row[study.sample_rows]], layout)
+
+
+def _kind(name: str, axes: int, title: str, summary: str) -> MapKind:
+    notice = f"{title} has no rule for new records, so each is drawn among its nearest neighbours, however distant."
+    return MapKind(name, title, summary, partial(tsne, name, axes), place, _CITATION, notice)
+
+
+TSNE_2D = _kind("tsne", 2, "t-SNE", "Pulls close relatives into islands. Good with many groups.")
+TSNE_3D = _kind("tsne-3d", 3, "t-SNE in 3D", "t-SNE with a third axis, to turn and explore.")
 _KINDS = {kind.name: kind for kind in (TSNE_2D, TSNE_3D)}
