@@ -8,8 +8,9 @@ from typing import IO
 
 from django.core.files import File
 from django.core.files.storage import default_storage
+from django.db import transaction
 
-from analyses.models import Analysis, Owner, Upload
+from analyses.models import Analysis, Owner, Upload, delete_on_commit
 from bioklust.bundle.read import load
 from bioklust.errors import InputError
 from bioklust.inputs import Input
@@ -23,10 +24,13 @@ def receive(owner: Owner, role: Upload.Role, content: File, credit: str = "") ->
     digest = hashlib.sha256()
     for chunk in content.chunks():
         digest.update(chunk)
-    identity = {"owner": owner, "role": role, "name": str(content.name)[-255:], "sha256": digest.hexdigest()}
-    return Upload.objects.filter(**identity).first() or Upload(
-        **identity, file=content, size=content.size, credit=credit
-    )
+    name, sha256 = str(content.name)[-255:], digest.hexdigest()
+    upload = Upload(owner=owner, role=role, name=name, sha256=sha256, file=content, size=content.size, credit=credit)
+    return _stored_copy(upload) or upload
+
+
+def _stored_copy(upload: Upload) -> Upload | None:
+    return Upload.objects.filter(owner=upload.owner, role=upload.role, name=upload.name, sha256=upload.sha256).first()
 
 
 def is_kept(upload: Upload) -> bool:
@@ -39,13 +43,25 @@ def keep(uploads: Iterable[Upload]) -> None:
     try:
         for name, upload in new.items():
             upload.file = default_storage.save(name, upload.file.file)
-        Upload.objects.bulk_create(new.values())
+        if new:
+            _register(list(new.values()))
     except Exception as error:
         for name in new:
             default_storage.delete(name)
         if is_disk_full(error):
             raise InputError(DISK_FULL) from error
         raise
+
+
+@transaction.atomic
+def _register(uploads: list[Upload]) -> None:
+    """A preview and a run may overlap and bring the same file. They take turns, and the first one's copy is kept."""
+    Owner.objects.select_for_update().get(pk=uploads[0].owner.pk)
+    for upload in uploads:
+        if copy := _stored_copy(upload):
+            delete_on_commit(upload.file.name)
+            upload.pk, upload.file, upload._state.adding = copy.pk, copy.file.name, False
+    Upload.objects.bulk_create(upload for upload in uploads if not is_kept(upload))
 
 
 def is_disk_full(error: Exception) -> bool:

@@ -1,4 +1,5 @@
 import uuid
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -124,6 +125,7 @@ class Job(models.Model):
 
     analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="jobs")
     analysis_id: uuid.UUID
+    get_state_display: Callable[[], str]
     kind = models.CharField(max_length=16, choices=Kind)
     arguments = models.JSONField(default=dict)
     state = models.CharField(max_length=16, choices=State, default=State.QUEUED, db_index=True)

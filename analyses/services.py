@@ -5,9 +5,9 @@ import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from types import SimpleNamespace
 from typing import Any
 
-import numpy as np
 from django.core.cache import cache
 from django.core.exceptions import PermissionDenied
 from django.core.files.base import ContentFile
@@ -21,7 +21,6 @@ from analyses.jobs import ledger
 from analyses.models import Analysis, AnalysisInput, Job, Upload
 from bioklust.bundle.tables import csv_bytes
 from bioklust.errors import InputError, ParameterError
-from bioklust.features.labels import Labels
 from bioklust.inputs import Preview, ReadOptions, preview, read_dataset
 from bioklust.inputs.files import stem
 from bioklust.inputs.options import split_list
@@ -76,8 +75,8 @@ def check(plan: Plan) -> None:
     chosen = check_settings(plan.method, plan.map, plan.settings)
     if reason := chosen.method.unsuited(len(summary.classes)):
         raise ParameterError(reason)
-    rows = np.zeros(summary.records, int)  # only the counts of records and classes matter here
-    check_clusters(getattr(chosen.parameters, "clusters", None), Labels(rows, tuple(summary.classes), rows))
+    counts: Any = SimpleNamespace(codes=range(summary.records), names=summary.classes)  # real Labels would load numba
+    check_clusters(getattr(chosen.parameters, "clusters", None), counts)
 
 
 def submit(request: HttpRequest, plan: Plan, email: str = "") -> Analysis:

@@ -80,8 +80,9 @@ class Server:
 
 
 def wait_for_result(page):
+    page.wait_for_url("**/analyses/**")
     done = page.get_by_role("link", name="Download the zip")
-    expect(done.or_(page.locator(".alert-danger")).first).to_be_visible(timeout=PATIENCE * 1000)
+    expect(done.or_(page.get_by_role("heading", name="could not finish"))).to_be_visible(timeout=PATIENCE * 1000)
     assert done.is_visible(), page.locator("main").inner_text()
 
 

@@ -4,6 +4,7 @@ const form = document.getElementById("upload");
 const feedback = document.getElementById("feedback");
 const busy = document.getElementById("busy");
 const pickers = [...form.querySelectorAll("input[type=file]")];
+const beforeAnswers = new Map();
 let request = null;
 let running = false;
 let typing = null;
@@ -78,6 +79,12 @@ function preview() {
   feedback.replaceChildren();
 }
 
+// An answer was about the files that raised the question, and might silently misread others.
+function forgetAnswers() {
+  for (const [option, value] of beforeAnswers) option.value = value;
+  beforeAnswers.clear();
+}
+
 function showMethod() {
   for (const part of form.querySelectorAll("[data-method]")) part.hidden = part.dataset.method !== form.elements["method"].value;
 }
@@ -88,7 +95,12 @@ form.addEventListener("submit", (event) => {
 });
 
 form.addEventListener("change", ({ target }) => {
-  if (target.dataset.answers) form.elements[target.dataset.answers].value = target.value;
+  if (target.dataset.answers) {
+    const option = form.elements[target.dataset.answers];
+    if (!beforeAnswers.has(option)) beforeAnswers.set(option, option.value);
+    option.value = target.value;
+  } else if (target.closest(".drop")) forgetAnswers();
+  else beforeAnswers.delete(target);
   if (target.checked && target.closest("#earlier-labels")) { // one label file at a time
     form.elements.labels.value = "";
     for (const box of form.querySelectorAll(":is(#chosen-labels, #earlier-labels) :checked")) box.checked = box === target;
@@ -116,7 +128,7 @@ for (const picker of pickers) {
     const inFlight = picker.multiple && busy.textContent ? picker.files : []; // dropped a moment ago, not yet stored
     for (const file of [...inFlight, ...dataTransfer.files]) files.items.add(file);
     picker.files = files.files;
-    preview();
+    picker.dispatchEvent(new Event("change", { bubbles: true }));
   });
 }
 // A file dropped beside its box would replace the page.

@@ -99,7 +99,19 @@ def test_a_refusal_and_a_question_lose_nothing(server, page):
     page.fill("#id_seed", "3")
     run(page)
     wait_for_result(page)
-    expect(page.get_by_text("Made from")).to_have_text("Made from viruses.fasta, pasted sequences, hosts.csv.")
+    expect(page.get_by_text("Made from")).to_have_text("Made from viruses.fasta, hosts.csv, pasted sequences.")
+
+
+def test_an_answer_is_not_applied_to_another_file(server, page):
+    page.goto(server.url)
+    page.set_input_files("#sequences", upload("viruses.fasta", fasta(4)))
+    page.set_input_files("#labels", upload("two classes.csv", "id,label\ns0,1\ns1,-1\ns2,1\ns3,-1\n"))
+    page.get_by_role("radio", name="class").click()
+    expect(page.locator(".preview")).to_contain_text("-1: 2")
+    page.set_input_files("#labels", upload("unknowns.csv", "id,label\ns0,bat\ns1,cat\ns2,-1\ns3,-1\n"))
+    expect(page.locator(".preview")).to_contain_text("unlabelled: 2")
+    page.get_by_role("link", name="Files", exact=True).click()
+    expect(page.get_by_role("checkbox")).to_have_count(3)
 
 
 def test_dropped_files_are_combined_reused_and_deleted(server, page):

@@ -4,9 +4,10 @@ import gzip
 import pytest
 from django.core.files.storage import FileSystemStorage
 
+from analyses import files
 from analyses.examples import EXAMPLES
 from analyses.model_forms import ModelSettingsForm
-from analyses.models import Analysis, Job, Upload
+from analyses.models import Analysis, Job, Owner, Upload
 from bioklust.methods import METHODS
 from tests.web.steps import LABELS, fasta, file, post, stored, submit, text
 
@@ -36,6 +37,14 @@ def test_a_file_sent_twice_is_stored_and_read_once(guest, site):
     post(guest, preview=1)
     assert submit(guest, use=Upload.objects.get().pk).records == 12
     assert len(stored(site)) == 1
+
+
+def test_requests_that_overlap_store_a_file_once(site):
+    owner = Owner.objects.create()
+    first, second = (files.receive(owner, "records", file("viruses.fasta", fasta())) for _ in range(2))
+    files.keep([first])
+    files.keep([second])
+    assert first == second == Upload.objects.get() and len(stored(site)) == 1
 
 
 def test_a_file_too_large_for_memory_is_stored_whole(guest, settings):
@@ -92,8 +101,8 @@ def test_an_empty_form_says_what_is_missing(guest):
 @pytest.mark.parametrize("limit", ["BIOKLUST_MAX_TEXT_BYTES", "BIOKLUST_MAX_SEQUENCES"])
 def test_past_a_limit_nothing_is_stored(guest, site, monkeypatch, limit):
     monkeypatch.setenv(limit, "1000")
-    files = [file("small.fasta", fasta(2)), file("big.fasta.gz", gzip.compress(fasta(1001, "b", 20).encode()))]
-    assert limit in text(post(guest, files, labels=LABELS))
+    sent = [file("small.fasta", fasta(2)), file("big.fasta.gz", gzip.compress(fasta(1001, "b", 20).encode()))]
+    assert limit in text(post(guest, sent, labels=LABELS))
     assert not Upload.objects.exists() and not stored(site)
 
 

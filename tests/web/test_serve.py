@@ -105,8 +105,8 @@ def test_the_web_process_loads_no_heavy_science(server):
     wait_for(lambda: visitor.job("finished"))
     assert "Download the zip" in visitor.get(visitor.url).text
     if sys.platform == "linux":
-        libraries = " ".join(each.path for each in psutil.Process(server.process.pid).memory_maps())
-        assert "numpy" in libraries and "sklearn" not in libraries and "numba" not in libraries
+        loaded = {part for each in psutil.Process(server.process.pid).memory_maps() for part in Path(each.path).parts}
+        assert loaded & {"numpy", "sklearn", "numba"} == {"numpy"}
 
 
 def test_a_port_in_use_gets_one_clear_message(tmp_path):
