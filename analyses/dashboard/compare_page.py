@@ -11,7 +11,7 @@ from analyses.dashboard.access import visible_analysis
 from analyses.dashboard.app import callback
 from analyses.dashboard.controls import aria
 from analyses.dashboard.panel_cards import key_figures, panel_cards
-from analyses.models import Analysis
+from analyses.models import Analysis, Job
 from bioklust.compare import compare, overlays
 from bioklust.errors import InputError
 from bioklust.report.columns import has_numeric_labels
@@ -68,7 +68,7 @@ def _summary(names: dict[Analysis, str], results: dict[Analysis, Result]) -> htm
             cells.append(html.Td(f"{sum(results[one].run.timings.values()):.1f} s", className="text-nowrap"))
             cells.append(html.Td("–" if one == first else _agreement(first, one)))
         else:
-            cells = [html.Td(f"{one.job.get_state_display()}. {one.job.message}", colSpan=len(titles) + 2)]
+            cells = [html.Td(f"{Job.State(one.state).label}. {one.job.message}", colSpan=len(titles) + 2)]
         rows.append(html.Tr([html.Th(heading, scope="row"), *cells]))
     likeness = "Correlation" if has_numeric_labels(results[first]) else "Agreement"
     head = html.Tr([html.Th(title, scope="col") for title in ["Analysis", *titles, "Time", f"{likeness} with 1"]])

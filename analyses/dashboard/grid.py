@@ -17,6 +17,7 @@ def grid(columns: list[dict[str, Any]], options: dict[str, Any], **properties: A
         "animateRows": False,
         "enableCellTextSelection": True,
         "ensureDomOrder": True,
+        "suppressContentVisibilityAuto": True,  # or a table that is out of sight prints blank
         "suppressMovableColumns": True,
         "tooltipShowMode": "whenTruncated",
         "tooltipShowDelay": 400,
@@ -30,11 +31,21 @@ def grid(columns: list[dict[str, Any]], options: dict[str, Any], **properties: A
 def column(place: int, title: str, cells: pd.Series, numeric: bool) -> dict[str, Any]:
     longest = 7 if numeric else max((len(str(cell)) for cell in cells.iloc[:200]), default=0)
     width = int(np.clip(max(8.4 * longest + 26, 7.4 * len(title) + 34), 80, 260))
-    definition = {"field": str(place), "headerName": title, "headerTooltip": title, "minWidth": width, "flex": width}
+    definition = {
+        "field": str(place),
+        "headerName": title,
+        "headerTooltip": title,
+        "minWidth": width,
+        "flex": max(width, min(8 * longest, 700)),
+    }
     definition["cellDataType"] = False
     if cells.dtype.kind == "f" and (cells.iloc[:200] % 1).any():
         definition["valueFormatter"] = {"function": "shortNumber(params.value)"}
     return definition | ({"type": "rightAligned"} if numeric else {"tooltipField": str(place)})
+
+
+def is_blank(cells: pd.Series) -> bool:
+    return bool(cells.isna().all() if pd.api.types.is_numeric_dtype(cells) else (np.asarray(cells) == "").all())
 
 
 def opens_record(definition: dict[str, Any]) -> dict[str, Any]:

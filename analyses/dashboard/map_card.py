@@ -25,10 +25,15 @@ from bioklust.result import Result
 
 MOST_POINTS = 10_000  # to draw at once
 FORMATS = {"png": "image/png", "svg": "image/svg+xml", "pdf": "application/pdf"}
+KEYS_BESIDE, KEY_HEIGHT = 21, 20
 AXES = {"x": "Across", "y": "Up", "z": "Depth"}
 BLANK = {"data": [], "layout": {"xaxis": {"visible": False}, "yaxis": {"visible": False}}}
 VIEWS = TypeAdapter(MapView)
-CONFIG: Any = PLOTLY_CONFIG | {"displayModeBar": True, "modeBarButtonsToRemove": ["toImage", "autoScale2d"]}
+CONFIG: Any = PLOTLY_CONFIG | {
+    "displayModeBar": True,
+    "modeBarButtonsToRemove": ["toImage", "resetScale2d"],
+    "doubleClick": "autosize",
+}
 
 
 def map_titles(result: Result) -> dict[str, str]:
@@ -50,7 +55,7 @@ def map_card(analysis: Analysis, result: Result, opening: str | None) -> html.Se
             for letter, title in AXES.items()
         ],
     ]
-    graph = dcc.Graph(id="map", config=CONFIG, responsive=True, className="map", figure=BLANK)
+    graph = dcc.Graph(id="map", config=CONFIG, responsive=True, style={"height": 500}, figure=BLANK)
     description = aria(label="Map of the records. The table below lists the same records.")
     download = html.Form(
         [
@@ -144,18 +149,27 @@ def draw(
     )
     figure = map_figure(result, view, emphasis).to_dict()
     figure["layout"]["meta"] |= {"frame": frame, "colours": colour_by}
-    if page.get("narrow"):
-        figure["layout"]["legend"] |= {
-            "orientation": "h",
-            "y": 0,
-            "yref": "container",
-            "yanchor": "bottom",
-            "maxheight": 0.25,
-        }
+    narrow = bool(page.get("narrow"))
     # On a phone a drag must scroll the page, until a tool is picked.
-    figure["layout"]["dragmode"] = "turntable" if view.in_3d else False if page.get("narrow") else "lasso"
-    note = _note(view, figure["layout"]["meta"]["thinned"], result, bool(page.get("narrow")))
+    figure["layout"]["dragmode"] = "turntable" if view.in_3d else False if narrow else "lasso"
+    _make_room_for_legend(figure, narrow)
+    note = _note(view, figure["layout"]["meta"]["thinned"], result, narrow)
     return figure, json.dumps(asdict(view)), note, not view.in_3d
+
+
+def _make_room_for_legend(figure: dict[str, Any], narrow: bool) -> None:
+    """A legend that would not fit beside the map goes in columns below it."""
+    layout = figure["layout"]
+    keys = sum("customdata" not in trace and "legend" not in trace for trace in figure["data"])
+    layout["meta"]["height"] = 420 if narrow else 500
+    if narrow:
+        layout["margin"] = {"t": 60}  # the tools need a line of their own
+    if keys and (narrow or keys > KEYS_BESIDE):
+        room = 40 + KEY_HEIGHT * min(-(-keys // (1 if narrow else 3)), 14)
+        layout["meta"]["height"] += room
+        layout["legend"] |= {"orientation": "h", "traceorder": "normal", "maxheight": room, "font": {"size": 12}}
+        layout["legend"] |= {"y": 0, "yref": "container", "yanchor": "bottom", "x": 0, "xref": "container"}
+        layout["legend"]["title"]["side"] = "top"
 
 
 def _note(view: MapView, thinned: bool, result: Result, narrow: bool) -> str:
@@ -182,4 +196,4 @@ in_browser("clicked", Output("focus", "data"), Input("map", "clickData"), preven
 in_browser(
     "zoomed", Output("window", "data"), Input("map", "relayoutData"), State("window", "data"), prevent_initial_call=True
 )
-in_browser("show", Output("map", "figure"), Input("drawn", "data"), prevent_initial_call=True)
+in_browser("show", Output("map", "figure"), Output("map", "style"), Input("drawn", "data"), prevent_initial_call=True)

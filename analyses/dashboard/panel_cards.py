@@ -21,7 +21,10 @@ WIDE_TABLE, WIDE_CHART = 5, 16
 def panel_cards(panels: list[Panel], result: Result | None, links: list[str], *, stacked: bool = False) -> html.Div:
     """`links` download each table. With a result, groups take its colours and ids open its records."""
     cards = [
-        html.Div(_card(panel, result, link), className="col-12" if stacked or _is_wide(panel) else "col-12 col-lg-6")
+        html.Div(
+            _card(panel, result, link),
+            className="col-12" if stacked or _is_wide(panel) else "col-12 col-lg-6 flex-grow-1",
+        )
         for panel, link in zip(panels, links, strict=True)
     ]
     return html.Div(cards, className="row g-3 panels")
@@ -57,16 +60,20 @@ def _card(panel: Panel, result: Result | None, link: str) -> html.Section:
     return html.Section(body, className="card h-100", id=f"panel-{panel.name}")
 
 
-def _graph(panel: Panel, figure: go.Figure) -> dcc.Graph:
-    tall = panel.chart and (
-        panel.chart.kind == "sunburst" or (panel.chart.kind == "heatmap" and len(panel.table) > WIDE_CHART)
-    )
-    return dcc.Graph(figure=figure, config=PLOTLY_CONFIG, responsive=True, style={"height": 640 if tall else 320})
+def _graph(panel: Panel, figure: go.Figure) -> Any:
+    kind, crowded = panel.chart and panel.chart.kind, _categories(panel) > WIDE_CHART
+    style = {"height": 700 if kind == "sunburst" or (kind == "heatmap" and crowded) else 340}
+    graph = dcc.Graph(figure=figure, config=PLOTLY_CONFIG, responsive=True, style=style)
+    if not crowded and len(figure.data) <= WIDE_CHART:
+        return graph
+    return html.Div(graph, className="scrolls-across", tabIndex=0, role="group", **aria(label=panel.title))
 
 
 def _table(table: pd.DataFrame, linked: bool) -> list[Any]:
     columns = []
     for place, (name, cells) in enumerate(table.items()):
+        if grid.is_blank(cells):
+            continue
         numeric = cells.dtype.kind in "iuf"
         title = str(name).replace("_", " ")
         column = grid.column(place, title[:1].upper() + title[1:] if title[:2].islower() else title, cells, numeric)

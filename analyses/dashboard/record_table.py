@@ -31,7 +31,7 @@ def search_box() -> html.Div:
 def table(result: Result) -> html.Div:
     records = record_table(result)
     names = sorted(records, key=lambda name: LEADING.index(name) if name in LEADING else len(LEADING))
-    columns = [_column(result, records, name) for name in names if not _is_blank(records[name])]
+    columns = [_column(result, records, name) for name in names if not grid.is_blank(records[name])]
     options = {
         "rowSelection": {"mode": "multiRow", "headerCheckbox": False},
         "selectionColumnDef": {"width": 40, "headerName": "Tick", "headerClass": "tick-heading"},
@@ -61,10 +61,6 @@ def table(result: Result) -> html.Div:
         "row-shown": None,
     }
     return html.Div([rows, *[dcc.Store(id=name, data=data) for name, data in stores.items()]])
-
-
-def _is_blank(column: pd.Series) -> bool:
-    return bool(column.isna().all() if pd.api.types.is_numeric_dtype(column) else (np.asarray(column) == "").all())
 
 
 def _column(result: Result, records: pd.DataFrame, name: str) -> dict[str, Any]:

@@ -43,7 +43,7 @@ def result_page(request: HttpRequest, analysis: Analysis, opening_map: str | Non
     side = [details_card(), more_maps(request, analysis), html.Div(id="about-map"), _section(analysis, result, "map")]
     return [
         key_figures(result.run.key_figures),
-        html.Div(notices, id="notices", className="alert alert-warning small py-2") if result.run.notices else None,
+        html.Div(notices, id="notices", className="card small px-3 py-2 mb-3") if result.run.notices else None,
         html.Div(_section(analysis, result, "shortlists"), id="shortlists"),
         html.Div(
             [

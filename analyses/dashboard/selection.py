@@ -60,7 +60,7 @@ class Selection(Frozen):
 
     def listed(self, analysis: Analysis) -> np.ndarray:
         """Whether each record is in the table: inside an outline, and matching the search and the filters."""
-        listed = np.ones(len(services.load_result(analysis).predictions), bool)
+        listed: np.ndarray = np.ones(len(services.load_result(analysis).predictions), bool)
         if self.outlines:
             listed &= np.any([_inside(analysis, outline) for outline in self.outlines], axis=0)
         for word in self.search.casefold().split():

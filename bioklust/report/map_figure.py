@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from bioklust.report.map_view import Drawing, Key, MapView, Series, drawing
+from bioklust.report.map_view import KNOWN, PREDICTED, Drawing, Key, MapView, Series, drawing
 from bioklust.report.palette import INK, SCALE
 from bioklust.report.plotly_style import AXIS, figure, plain
 from bioklust.report.thinning import uncovered
@@ -14,6 +14,15 @@ from bioklust.result import Result
 
 MOST_NAMED_POINTS = 10_000  # above this, ids in hover boxes would be most of the figure's weight
 FADED = 0.15
+POINTER = {
+    "ax": 0,
+    "ay": -42,
+    "standoff": 9,
+    "arrowwidth": 1.5,
+    "bgcolor": INK,
+    "font": {"color": "white"},
+    "borderpad": 3,
+}
 
 
 @dataclass(frozen=True)
@@ -32,7 +41,8 @@ def map_figure(result: Result, view: MapView, emphasis: Emphasis | None = None) 
     layers = _layers(coordinates, plan, emphasis)
     size = float(np.interp(np.log10(max(len(coordinates), 1)), [2, 4.5], [9, 4])) * (0.6 if view.in_3d else 1)
     count = sum(int(drawn.sum()) for drawn, _ in layers)
-    ids = np.asarray(result.predictions["id"]) if len(coordinates) <= MOST_NAMED_POINTS else None
+    ids = np.asarray(result.predictions["id"])
+    hover_ids = ids if len(coordinates) <= MOST_NAMED_POINTS else None
     kind = {"type": "scatter3d" if view.in_3d else "scattergl", "mode": "markers"}
     letters = "xyz"[: len(view.axes)]
 
@@ -41,7 +51,7 @@ def map_figure(result: Result, view: MapView, emphasis: Emphasis | None = None) 
         return kind | places | {"customdata": rows.astype(np.int32), "showlegend": False}
 
     traces = [
-        at(rows) | _points(plan, series, rows, ids, size, view.in_3d) | {"opacity": opacity}
+        at(rows) | _points(plan, series, rows, hover_ids, size, view.in_3d) | {"opacity": opacity}
         for drawn, opacity in layers
         for series in plan.series
         if len(rows := series.rows[drawn[series.rows]])
@@ -53,12 +63,26 @@ def map_figure(result: Result, view: MapView, emphasis: Emphasis | None = None) 
 
     titles = [{"title": {"text": plain(title)}} for title in view.axis_titles(result)]
     axes: dict[str, Any] = {f"{letter}axis": title for letter, title in zip(letters, titles, strict=True)}
+    axes["annotations"] = [
+        POINTER | dict(zip(letters, coordinates[row].tolist(), strict=True)) | {"text": plain(ids[row])}
+        for row in emphasis.ringed
+        if np.isfinite(coordinates[row]).all()
+    ]
     if view.in_3d:
-        walls = {"gridcolor": "#DEE2E6", "linecolor": AXIS["linecolor"], "zeroline": False, "showspikes": False}
-        axes = {"scene": {name: axis | walls for name, axis in axes.items()} | {"aspectmode": "cube"}}
+        walls = {
+            "gridcolor": "#DEE2E6",
+            "linecolor": AXIS["linecolor"],
+            "zeroline": False,
+            "showspikes": False,
+            "nticks": 5,
+        }
+        axes |= {f"{letter}axis": axes[f"{letter}axis"] | walls for letter in letters}
+        axes = {"scene": axes | {"aspectmode": "cube", "camera": {"eye": {"x": 1.45, "y": 1.45, "z": 1.0}}}}
     meta = {"thinned": count < sum(len(series.rows) for series in plan.series)}
     legend = {"tracegroupgap": 0, "title": {"text": plain(plan.colour_title) if plan.values is None else ""}}
-    return figure(traces, **axes, **_colour_bar(plan), showlegend=True, legend=legend, meta=meta)
+    # Known and predicted have a legend of their own, which a long list of groups cannot push out of sight.
+    above = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemclick": False, "itemdoubleclick": False}
+    return figure(traces, **axes, **_colour_bar(plan), showlegend=True, legend=legend, legend2=above, meta=meta)
 
 
 def _layers(coordinates: np.ndarray, plan: Drawing, emphasis: Emphasis) -> list[tuple[np.ndarray, float]]:
@@ -78,7 +102,7 @@ def _layers(coordinates: np.ndarray, plan: Drawing, emphasis: Emphasis) -> list[
 
 
 def _marker(colour: str | None, shape: str, known: bool, size: float) -> dict[str, Any]:
-    line = {"color": INK, "width": 1.5 if known else 0}
+    line = {"color": INK, "width": max(size / 6, 0.8) if known else 0}
     return {"color": colour, "symbol": shape, "size": size * (1.35 if known else 1), "line": line}
 
 
@@ -109,6 +133,8 @@ def _points(
 def _key(key: Key) -> dict[str, Any]:
     """A trace with no points, which only makes a line of the legend."""
     trace = {"name": plain(key.text), "marker": _marker(*key.style, key.known, 9), "hoverinfo": "skip"}
+    if key in (KNOWN, PREDICTED):
+        return trace | {"legend": "legend2"}
     if key.name is None:
         return trace | {"legendgroup": f"\n{key.heading}", "legendgrouptitle": {"text": plain(key.heading)}}
     return trace | {"legendgroup": key.name}

@@ -68,6 +68,10 @@ class Key:
     name: str | None = None  # of the series that it stands for, if it is a colour's key
 
 
+KNOWN = Key("Label", "known", Style("#FFFFFF"), known=True)
+PREDICTED = Key("Label", "predicted", Style("#6C757D"))
+
+
 @dataclass(frozen=True)
 class Drawing:
     series: list[Series]  # back to front; records with no place on the map are left out
@@ -102,9 +106,9 @@ def drawing(result: Result, view: MapView) -> Drawing:
 
     keys += shape_keys
     if known.any():
-        keys.append(Key("Label", "known", Style("#FFFFFF"), known=True))
+        keys.append(KNOWN)
     if known.any() and not known.all():
-        keys.append(Key("Label", "predicted", Style("#6C757D")))
+        keys.append(PREDICTED)
     return Drawing(series, keys, title, values)
 
 

@@ -33,7 +33,8 @@ def panel_figure(panel: Panel, result: Result | None) -> go.Figure:
         line = {"color": "#ADB5BD", "dash": "dot", "width": 1}
         ends = {"x0": low, "y0": low, "x1": high, "y1": high}
         layout["shapes"] = [{"type": "line", "line": line, "layer": "below", **ends}]
-    legend = {"title": {"text": plain(chart.colour)}}
+    above = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"}  # a few names there leave a phone its width
+    legend = {"title": {"text": plain(chart.colour)}} | (above if len(traces) <= 4 else {})
     return figure(traces, **layout, showlegend=bool(chart.colour) and len(traces) > 1, legend=legend)
 
 
@@ -83,6 +84,7 @@ def _axis(title: str, column: pd.Series | None = None) -> dict[str, Any]:
         "labelalias": {plain(name): plain(short) for name, short in zip(names, short_names(names, 24), strict=True)},
         "tickmode": "linear" if step == 1 else "auto",
         "showgrid": False,
+        "tickfont": {"size": 13 if len(names) <= 16 else 10},
     }
 
 

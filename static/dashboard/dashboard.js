@@ -3,7 +3,7 @@
   const dash = (window.dash_clientside = window.dash_clientside || {});
   const plot = () => document.querySelector("#map .js-plotly-plot");
   const grid = () => window.dash_ag_grid.getApiAsync("records");
-  const hiddenSeries = () => plot().data.filter((trace) => trace.visible === "legendonly").map((trace) => trace.legendgroup);
+  const hiddenSeries = () => plot().data.filter((trace) => trace.visible === "legendonly" && trace.legendgroup).map((trace) => trace.legendgroup);
   const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
   let shiftHeld = false;
   let listed = { outlines: [], search: "" };
@@ -15,8 +15,9 @@
     show(figure) {
       if (!figure) return dash.no_update;
       const { data, layout } = structuredClone(figure);
+      const shown = [{ data, layout }, { height: layout.meta.height }];
       const before = plot()?.layout;
-      if (!before?.meta) return { data, layout };
+      if (!before?.meta) return shown;
       if (before.meta.frame === layout.meta.frame && layout.scene) {
         layout.scene.camera = before.scene.camera;
       } else if (before.meta.frame === layout.meta.frame) {
@@ -27,7 +28,7 @@
       if (!before.scene && !layout.scene) layout.dragmode = before.dragmode;
       const hidden = before.meta.colours === layout.meta.colours ? hiddenSeries() : [];
       for (const trace of data) if (hidden.includes(trace.legendgroup)) trace.visible = "legendonly";
-      return { data, layout };
+      return shown;
     },
 
     outlines(selected, view, outlines) {
