@@ -7,7 +7,7 @@ import pandas as pd
 
 from bioklust.features.labels import Labels
 from bioklust.features.sample import Features
-from bioklust.features.views import View
+from bioklust.features.views import View, homology_blocks
 from bioklust.methods.base import Calls, Method, Parameters
 from bioklust.methods.parts.cluster_count import check_clusters, clusters_field
 from bioklust.methods.parts.communities import Communities
@@ -15,6 +15,7 @@ from bioklust.methods.parts.kernels import weights_panel
 from bioklust.methods.parts.naming import largest_first, new_labels
 from bioklust.methods.parts.ranking import PositiveRanking
 from bioklust.methods.parts.stacking import StackedRidge
+from bioklust.methods.parts.structure import is_chance, without_chance_splits
 from bioklust.panels import Chart, Panel
 
 
@@ -53,13 +54,21 @@ class Auto(Method[AutoParameters]):
             self._guided = StackedRidge(sample, labels, self.seed) if classes > 1 else PositiveRanking(sample, labels)
             self.view = View.blend([kernel.view for kernel in self._guided.kernels], self._guided.weights)
         if not classes or (clusters or 0) > max(classes, 2):
-            self._found = Communities(sample, clusters, labels.codes, self.seed)
+            view = View.of(*homology_blocks(sample.records))
+            self._found = Communities(sample, view, clusters, labels.codes, self.seed)
         if self._found and not classes:
             self.view = self._found.view
-            if not sample.is_part and clusters != 1 and self._found.is_chance(sample):
-                self.doubt = "No real structure was found: groups in these records are no clearer than chance gives."
+            if (
+                not sample.is_part
+                and clusters != 1
+                and is_chance(self._found.distances, self._found.clusters, self.seed)
+            ):
+                self.doubt = "No real structure was found: groups explain hardly more here than they would by chance."
                 if not clusters:
-                    self._found.merge_all()
+                    self._found.merge(np.zeros(self._found.number, int))
+            elif not clusters:
+                found = self._found
+                found.merge(without_chance_splits(found.distances, found.clusters, found.number, self.seed))
 
     def predict(self, features: Features) -> Calls:
         if self._guided and not self._found:
@@ -104,9 +113,10 @@ class Auto(Method[AutoParameters]):
                 "high they ranked left-out positives, and the list was cut at the posterior median of the class size.",
             ]
         if self._found:
-            chosen = ", the number with the highest modularity" if self._found.modularities else ""
+            chosen = ", a number chosen by modularity and a permutation test" if self._found.modularities else ""
             steps.append(
-                f"Spectral clustering of the similarity in {self._found.view.title} gave {self._found.number} groups{chosen}."
+                f"Spectral clustering of the similarity in {self._found.view.title} gave "
+                f"{self._found.number} groups{chosen}."
             )
         return " ".join(steps)
 
@@ -116,5 +126,5 @@ class Auto(Method[AutoParameters]):
         if not self._found or not self._found.modularities:
             return []
         table = pd.DataFrame(self._found.modularities.items(), columns=["groups", "modularity"]).round(4)
-        help = "The peak is the number of groups chosen. A flat top means that nearby numbers fit about as well."
+        help = "The peak was chosen, and groups that only noise divided were joined. On a flat top, others fit as well."
         return [Panel("group-count", "search", "Number of groups", help, table, Chart("line", "groups", "modularity"))]

@@ -67,6 +67,13 @@ def test_the_number_of_groups_is_chosen():
     assert adjusted_rand_score(truth, bioklust.analyze(texts).predictions.label) == 1
 
 
+@pytest.mark.parametrize("sizes", [[4, 2], [3, 3], [80, 6, 4]])
+def test_a_dominant_family_is_not_halved_to_spare_small_ones(sizes):
+    texts, truth = families(sizes)
+    for clusters in (None, len(sizes)):
+        assert adjusted_rand_score(truth, bioklust.analyze(texts, clusters=clusters).predictions.label) == 1
+
+
 @pytest.mark.parametrize("count", [12, 40, 200])
 @pytest.mark.parametrize("related", [False, True])
 def test_no_structure_is_said_so(count, related):

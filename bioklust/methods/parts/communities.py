@@ -1,71 +1,81 @@
 """Groups that nobody labelled: spectral clustering (Ng, Jordan and Weiss 2001) on shared long words."""
 
 import numpy as np
+import pandas as pd
 from scipy.special import softmax
 
-from bioklust.features.graphs import leading_eigenvectors, normalised
-from bioklust.features.labels import UNKNOWN
+from bioklust.features.graphs import cosines, leading_eigenvectors, normalised
 from bioklust.features.sample import Features, Sample
-from bioklust.features.views import View, homology_blocks
+from bioklust.features.separation import silhouettes
+from bioklust.features.views import View
 from bioklust.methods.parts.centres import k_means, log_likeness, mean_spread, unit_rows
 
 MOST_FOUND = 50
-_SHUFFLES = 5
-_CHANCE_MARGIN = 1.3
+# How much wider the silhouettes of the merged clusters must be for them to replace the plain cut.
+_CLEARLY_BETTER = 1.1
 
 
 class Communities:
     """`held` is the cluster that each record must stay in, or UNKNOWN. With no `number`, modularity chooses it."""
 
-    def __init__(self, sample: Sample, number: int | None, held: np.ndarray, seed: int) -> None:
-        self.view, self._seed = View.of(*homology_blocks(sample.records)), seed
-        similarity = sample.similarity(self.view)
-        graph, most = _graph(similarity), number or min(MOST_FOUND, len(sample) // 2)
-        axes = sample.remember(("communities", most), lambda: _axes(graph, most))
+    def __init__(self, sample: Sample, view: View, number: int | None, held: np.ndarray, seed: int) -> None:
+        self.view, self._seed, self._held = view, seed, held
+        most = 2 * number if number else min(MOST_FOUND, len(sample) // 2)
+        self.distances = sample.remember(("distances", view), lambda: _distances(sample, view))
+        graph = sample.remember(("graph", view), lambda: balanced_graph(self.distances))
+        self._axes = sample.remember(("communities", view, most), lambda: spectral_axes(graph, most))
         self.modularities: dict[int, float] = {}
-        if number is None:
-            number = self._choose_number(graph, axes, most)
-        self.number = number
-        self._settle(axes, held)
+        self.number = number or self._choose_number(graph, most)
+        self.clusters: np.ndarray
+        self.clusters, self._memberships = self._cut(self.number)
+        if number and 1 < number < len(sample) - 1:
+            self._try_merging(min(2 * number, len(sample) - 1))
 
-    def is_chance(self, sample: Sample) -> bool:
-        """Whether clusters as good are found when the same similarities are dealt to the pairs at random."""
-        if self.number == 1:
-            return True
-        graph = _graph(sample.similarity(self.view))
-        rng, upper = np.random.default_rng(self._seed), np.triu(np.ones(graph.shape, bool), 1)
-        free, by_chance = np.full(len(graph), UNKNOWN), []
-        # Chance varies less the more pairs there are.
-        for _ in range(_SHUFFLES if len(graph) < 500 else 1):
-            shuffled = np.zeros_like(graph)
-            shuffled[upper] = rng.permutation(graph[upper])
-            shuffled += shuffled.T
-            clusters = k_means(_points(_axes(shuffled, self.number), self.number), self.number, free, self._seed)[1]
-            by_chance.append(modularity(shuffled, clusters))
-        return modularity(graph, self.clusters) < _CHANCE_MARGIN * max(by_chance)
-
-    def merge_all(self) -> None:
-        self.number, self.clusters = 1, np.zeros_like(self.clusters)
-        self._memberships = np.ones((len(self.clusters), 1))
+    def merge(self, into: np.ndarray) -> None:
+        """`into` is the new cluster of each one."""
+        self.number, self.clusters = int(into.max()) + 1, into[self.clusters]
+        self._memberships = self._memberships @ np.eye(self.number)[into]
 
     def memberships(self, features: Features) -> np.ndarray:
         return features.spread(self.view, self._memberships)
 
-    def _settle(self, axes: np.ndarray, held: np.ndarray) -> None:
-        points = _points(axes, self.number)
-        centres, self.clusters = k_means(points, self.number, held, self._seed, starts=20)
-        self._memberships = softmax(log_likeness(points, centres, mean_spread(points, centres, self.clusters)), axis=1)
+    def _cut(self, number: int, starts: int = 20) -> tuple[np.ndarray, np.ndarray]:
+        points = spectral_points(self._axes, number)
+        centres, clusters = k_means(points, number, self._held, self._seed, starts=starts)
+        return clusters, softmax(log_likeness(points, centres, mean_spread(points, centres, clusters)), axis=1)
 
-    def _choose_number(self, graph: np.ndarray, axes: np.ndarray, most: int) -> int:
-        best, free = 1, np.full(len(graph), UNKNOWN)
-        self.modularities[1] = 0.0
+    def _choose_number(self, graph: np.ndarray, most: int) -> int:
+        best, self.modularities[1] = 1, 0.0
         for number in range(2, most + 1):
             if number > 2 * best + 6:  # well past the peak
                 break
-            clusters = k_means(_points(axes, number), number, free, self._seed, starts=4)[1]
-            self.modularities[number] = modularity(graph, clusters)
+            self.modularities[number] = modularity(graph, self._cut(number, starts=4)[0])
             best = max(self.modularities, key=self.modularities.__getitem__)
         return best
+
+    def _try_merging(self, finer: int) -> None:
+        """A graph cut favours groups of like size, and would rather halve a large one than set a small one apart.
+
+        So cut more finely and join the closest clusters again, and keep that if it is clearly better.
+        """
+        clusters, memberships = self._cut(finer, starts=5)
+        joins = np.eye(finer, dtype=np.float32)
+        totals, sizes = joins[clusters].T @ self.distances @ joins[clusters], np.bincount(clusters, minlength=finer)
+        labelled = self._held.max() + 1  # clusters that hold labels come first, and never join one another
+        while joins.shape[1] > self.number:
+            gaps = joins.T @ totals @ joins / np.maximum(np.outer(sizes @ joins, sizes @ joins), 1)
+            gaps[np.tril_indices(len(gaps))] = gaps[:labelled, :labelled] = np.inf
+            kept, joined = np.unravel_index(gaps.argmin(), gaps.shape)
+            joins[:, kept] += joins[:, joined]
+            joins = np.delete(joins, joined, axis=1)
+        merged = joins.argmax(axis=1)[clusters]
+        plain_width = self._mean_width(self.clusters)
+        if self._mean_width(merged) > max(plain_width, _CLEARLY_BETTER * plain_width):
+            self.clusters, self._memberships = merged, memberships @ joins
+
+    def _mean_width(self, clusters: np.ndarray) -> float:
+        """The mean silhouette, with every cluster counting once whatever its size."""
+        return float(pd.Series(silhouettes(1 - self.distances, clusters)).groupby(clusters).mean().mean())
 
 
 def modularity(graph: np.ndarray, clusters: np.ndarray) -> float:
@@ -76,18 +86,40 @@ def modularity(graph: np.ndarray, clusters: np.ndarray) -> float:
     return float(between.trace() - (between.sum(axis=0) ** 2).sum())
 
 
-def _graph(similarity: np.ndarray) -> np.ndarray:
-    """Edges join records that are more alike than average. The floor keeps a loner from having none."""
-    graph = np.maximum(similarity, 1e-6)
+def balanced_graph(distances: np.ndarray) -> np.ndarray:
+    """Edges join records that lie the same way from a centre in which each lineage counts about once.
+
+    The plain mean would fall inside a dominant lineage, whose members would then seem unrelated.
+    """
+    if len(distances) < 2 or not distances.any():
+        return np.ones_like(distances)
+    # A record stands in for itself as its nearest relative does, or its private words would count as lineage.
+    apart = distances.copy()
+    np.fill_diagonal(apart, np.inf)
+    np.fill_diagonal(apart, apart.min(axis=1))
+    likeness = np.maximum(np.quantile(apart, 0.99) - apart, 1e-6)
+    weights = 1 / (cosines(likeness, likeness.diagonal(), likeness.diagonal()) ** 2).sum(axis=1)
+    weights /= weights.sum()
+    to_centre, spread = apart @ weights, weights @ apart @ weights
+    squares = distances @ weights - weights @ distances @ weights / 2
+    graph = np.maximum(cosines((to_centre[:, None] + to_centre - spread - apart) / 2, squares, squares), 1e-6)
     np.fill_diagonal(graph, 0)
     return graph
 
 
-def _axes(graph: np.ndarray, most: int) -> np.ndarray:
+def spectral_axes(graph: np.ndarray, most: int) -> np.ndarray:
     values, vectors = leading_eigenvectors(normalised(graph), most + 1)
     return vectors * np.sqrt(np.maximum(values, 1e-6))
 
 
-def _points(axes: np.ndarray, number: int) -> np.ndarray:
+def spectral_points(axes: np.ndarray, number: int) -> np.ndarray:
     """One axis more than there are clusters, so that a few tight outliers do not take the place of a real split."""
     return unit_rows(axes[:, : number + 1])
+
+
+def _distances(sample: Sample, view: View) -> np.ndarray:
+    """Squared, on a scale where their mean is about 1."""
+    products, squares = sample.products(view)
+    distances = np.maximum(squares[:, None] + squares - 2 * products, 0) / max(2 * float(squares.mean()), 1e-20)
+    np.fill_diagonal(distances, 0)
+    return distances
