@@ -1,6 +1,8 @@
 """Tells nucleotides from proteins by their letters."""
 
 import re
+from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -16,15 +18,15 @@ _AMINO_ACIDS = b"ACDEFGHIKLMNPQRSTVWY" + CONTIG_BREAK.encode()
 _PROTEIN_SHARE = 0.1
 # A shorter run of A, C, G and T could well be a peptide.
 _SHORTEST_SURE_NUCLEOTIDE = 20
+_BLOCK_LETTERS = 200_000
 _WORD = re.compile(rb"[EFJLOPQZ].{0,6}[EFJLOPQZ]")
 
 
 def decide_alphabet(records: Sequences, ids: list[str], name: str) -> Alphabet:
     """Records too short or too ambiguous to tell follow the others. A mixture is refused."""
     tallies = np.zeros((len(records), 3), np.int64)
-    for row in range(len(records)):
-        if rest := records.record(row).tobytes().translate(None, _BASES):
-            tallies[row] = len(rest), rest.count(b"N") + rest.count(b"X"), len(rest.translate(None, _AMBIGUOUS_BASES))
+    for row, rest in _other_letters(records, _BASES):
+        tallies[row] = len(rest), rest.count(b"N") + rest.count(b"X"), len(rest.translate(None, _AMBIGUOUS_BASES))
     others, masked, foreign = tallies.T
     bases, telling = records.lengths - others, records.lengths - masked
     protein = foreign > _PROTEIN_SHARE * telling
@@ -52,14 +54,27 @@ def ambiguity_notices(records: Sequences, ids: list[str]) -> list[str]:
     plain = _BASES if records.alphabet == "nucleotide" else _AMINO_ACIDS
     affected, total = [], 0
     letters: set[int] = set()
-    for row, id_ in enumerate(ids):
-        if rest := records.record(row).tobytes().translate(None, plain):
-            affected.append(id_)
-            total += len(rest)
-            letters.update(rest.translate(None, bytes(letters)))
+    for row, rest in _other_letters(records, plain):
+        affected.append(ids[row])
+        total += len(rest)
+        letters.update(rest.translate(None, bytes(letters)))
     if not affected:
         return []
     return [
         f"Found {count(total, 'ambiguous letter')} ({', '.join(map(chr, sorted(letters)))}) in "
         f"{count(len(affected), 'record')} ({some(affected, 3)}). Every k-mer that holds one is skipped."
     ]
+
+
+def _other_letters(records: Sequences, plain: bytes) -> Iterator[tuple[int, bytes]]:
+    """Each row that holds letters besides the plain ones, and those letters. Most rows are passed over in bulk."""
+    cuts = np.flatnonzero(np.diff(records.offsets[:-1] // _BLOCK_LETTERS, prepend=-1, append=-1))
+    for first, last in pairwise(cuts.tolist()):
+        block = records.span(first, last)
+        is_other = np.ones(len(block.letters) + 1, bool)  # one more, where empty records at the end start
+        is_other[-1] = False
+        for letter in plain:
+            is_other[:-1] &= block.letters != letter
+        for row in np.flatnonzero(np.logical_or.reduceat(is_other, block.offsets[:-1])).tolist():
+            if rest := block.record(row).tobytes().translate(None, plain):
+                yield first + row, rest

@@ -101,8 +101,30 @@ def collect(items: list[Input | Record], options: ReadOptions) -> Collected:
             offsets.append(len(letters))
         if isinstance(item, Input):
             found.sources.append(Source(item.name, item.sha256(), len(found.ids) - before))
+    return _finish(
+        found, Sequences(np.frombuffer(letters, np.uint8), np.array(offsets, np.int64), "nucleotide"), options
+    )
+
+
+def collect_plain(inputs: Any, options: ReadOptions) -> Collected | None:
+    """A list of strings that hold only capital letters, taken whole: one by one, they take longer than counting."""
+    if not isinstance(inputs, list | tuple) or set(map(type, inputs)) != {str} or os.path.exists(inputs[0]):
+        return None
+    if len(inputs) > limits().max_sequences or not all(map(str.isascii, inputs)):
+        return None
+    records = Sequences.of(inputs, "nucleotide")
+    if records.letters.min(initial=ord("A")) < ord("A") or records.letters.max(initial=0) > ord("Z"):
+        return None
+    if _PLACEHOLDER.decode() in inputs:
+        return None
+    blank, names = [""] * len(inputs), [_IN_MEMORY] * len(inputs)
+    return _finish(
+        Collected(_IN_MEMORY, records, blank, blank, blank, names, names, [{}] * len(inputs)), records, options
+    )
+
+
+def _finish(found: Collected, records: Sequences, options: ReadOptions) -> Collected:
     _make_ids_distinct(found)
-    records = Sequences(np.frombuffer(letters, np.uint8), np.array(offsets, np.int64), "nucleotide")
     alphabet = decide_alphabet(records, found.ids, found.name) if options.alphabet == "auto" else options.alphabet
     found.records = replace(records, alphabet=alphabet)
     found.notices += ambiguity_notices(found.records, found.ids)

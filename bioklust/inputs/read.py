@@ -5,9 +5,9 @@ from typing import Any
 import pandas as pd
 
 from bioklust.errors import InputError
-from bioklust.inputs.collect import Collected, as_items, collect
+from bioklust.inputs.collect import Collected, as_items, collect, collect_plain
 from bioklust.inputs.dataset import Dataset
-from bioklust.inputs.label_names import labels_from_files, labels_from_headers
+from bioklust.inputs.label_names import labels_from_files, labels_from_headers, labels_from_lineages
 from bioklust.inputs.label_table import Labelling, read_labels
 from bioklust.inputs.options import ReadOptions, how_to_set
 
@@ -20,7 +20,7 @@ def read_dataset(inputs: Any, labels: Any = None, options: ReadOptions | None = 
     of the records. A fault raises InputError, and a question for the user AmbiguousInput.
     """
     options = options or ReadOptions()
-    found = collect(as_items(inputs), options)
+    found = collect_plain(inputs, options) or collect(as_items(inputs), options)
     labelling = _label(found, labels, options)
     metadata = {**_own_metadata(found), **labelling.metadata}
     return Dataset(
@@ -44,6 +44,9 @@ def _label(found: Collected, labels: Any, options: ReadOptions) -> Labelling:
             "Labels can come from a label file, from a header field or from file names, but from only one of them. "
             f"To use a label file for colouring only, set {how_to_set('label_column', 'none')}."
         )
+    unsaid = labels is None and options.labels_from == "label-file" and not from_headers
+    if unsaid and options.label_column.strip().casefold() != "none" and (own := labels_from_lineages(found, options)):
+        return own
     labelling = Labelling([""] * len(found.ids)) if labels is None else read_labels(labels, found, options)
     if from_files or from_headers:
         named = (labels_from_files if from_files else labels_from_headers)(found, options)
