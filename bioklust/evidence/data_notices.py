@@ -20,7 +20,7 @@ def data_notices(ids: list[str], study: Study, shortest: int, unused_labels: int
     if len(study.conflicting):
         notices.append(
             f"Identical records have different labels: {some([ids[row] for row in study.conflicting], 10)}. Each keeps "
-            "its own, but the method learned only the commonest, or none where they are evenly split."
+            "its own, but the method learned only the commonest or, where they are evenly split, the ranks they share."
         )
     if distinct.turned:
         notices.append(

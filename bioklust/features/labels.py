@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from bioklust.features.distinct import Distinct
+from bioklust.inputs.lineages import common_ancestor
 
 UNKNOWN = -1
 
@@ -41,11 +42,14 @@ class Labels:
 def distinct_labels(given: list[str], distinct: Distinct) -> tuple[Labels, np.ndarray]:
     """The label of each distinct record, and the input rows that label one sequence in different ways.
 
-    Such a sequence takes the label of most of its copies, and none if they are evenly split.
+    Such a sequence takes the label of most of its copies. Evenly split, it takes their common ancestor, if any.
     """
     rows = pd.DataFrame({"record": distinct.of_row, "label": given}).query("record >= 0 and label != ''")
     votes = rows.value_counts().rename("votes").reset_index()
-    winners = votes[votes.votes == votes.groupby("record").votes.transform("max")].drop_duplicates("record", keep=False)
+    leading = votes[votes.votes == votes.groupby("record").votes.transform("max")]
+    split = leading.record.duplicated(keep=False)
+    ancestors = leading[split].groupby("record").label.agg(common_ancestor).reset_index()
+    winners = pd.concat([leading[~split], ancestors[ancestors.label != ""]])
     names, known_codes = np.unique(winners.label.to_numpy(object), return_inverse=True)
     codes = np.full(len(distinct), UNKNOWN)
     codes[winners.record.to_numpy(int)] = known_codes

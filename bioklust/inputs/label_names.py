@@ -8,8 +8,9 @@ from bioklust.inputs.collect import Collected
 from bioklust.inputs.files import stem
 from bioklust.inputs.label_table import Labelling
 from bioklust.inputs.labels import clean_labels
+from bioklust.inputs.lineages import in_header
 from bioklust.inputs.options import ReadOptions, how_to_set, split_list
-from bioklust.inputs.wording import shorten, some
+from bioklust.inputs.wording import count, shorten, some
 
 
 def labels_from_headers(found: Collected, options: ReadOptions) -> Labelling:
@@ -29,6 +30,23 @@ def labels_from_headers(found: Collected, options: ReadOptions) -> Labelling:
         )
     labels, notices = clean_labels([cell.strip() for cell in cells], options, found.name)
     return Labelling(labels, f'Labels were taken from the header field "{field}".', notices)
+
+
+def labels_from_lineages(found: Collected, options: ReadOptions) -> Labelling | None:
+    """For a reference as downloaded. Files named as unlabelled stay so, whatever their headers hold."""
+    cells = [in_header(header) for header in found.headers]
+    if any(cells) and options.unlabelled_files.strip():
+        cells = [
+            cell if name else "" for cell, name in zip(cells, labels_from_files(found, options).labels, strict=True)
+        ]
+    if not any(cells):
+        return None
+    labels, notices = clean_labels(cells, options, found.name)
+    matching = (
+        f"{count(len(cells) - cells.count(''), 'header')} held a lineage, which was taken as the label. To leave them "
+        f"unlabelled, set {how_to_set('label_column', 'none')}."
+    )
+    return Labelling(labels, matching, notices)
 
 
 def _numbered_field(header: str, position: int, separator: str) -> str:

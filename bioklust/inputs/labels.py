@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection
 
+from bioklust.inputs.lineages import from_sintax, ranks_of
 from bioklust.inputs.options import UNKNOWN_LABELS, AmbiguousInput, ReadOptions, how_to_set, split_list
 from bioklust.inputs.wording import count, some
 
@@ -35,7 +36,7 @@ def clean_labels(
     cells: list[str], options: ReadOptions, name: str, also_unknown: Collection[str] = ()
 ) -> tuple[list[str], list[str]]:
     """The label of each cell, empty where it is unknown, and notices of what was done."""
-    is_unknown = unknown_test(options, also_unknown)
+    is_unknown, cells = unknown_test(options, also_unknown), from_sintax(cells)
     seen = Counter(cells)
     unknown = {cell: number for cell, number in seen.most_common() if is_unknown(cell)}
     known = [cell for cell, _ in seen.most_common() if cell not in unknown]
@@ -51,7 +52,7 @@ def clean_labels(
     whole = all(map(_WHOLE_NUMBER.fullmatch, known))
     spellings = {cell: re.sub(r"[.,]0+$", "", cell) if whole else cell for cell in known}
     classes: dict[str, str] = {}
-    labels = {cell: classes.setdefault(fold(text), text) for cell, text in spellings.items()}
+    labels = {cell: classes.setdefault(";".join(ranks_of(fold(text))), text) for cell, text in spellings.items()}
     if respelt := [f'"{cell}" as "{label}"' for cell, label in labels.items() if cell != label]:
         notices.append(
             f"Labels that differ only in case, outer spaces or a closing .0 are one class. Read {some(respelt)}."
