@@ -8,6 +8,7 @@ from functools import lru_cache
 from types import SimpleNamespace
 from typing import Any
 
+import numpy as np
 from django.core.cache import cache
 from django.core.exceptions import PermissionDenied
 from django.core.files.base import ContentFile
@@ -62,8 +63,9 @@ def inspect(plan: Plan) -> tuple[Preview, str]:
     if (found := cache.get(key)) is None:
         dataset = read_dataset(*files.as_inputs(plan.uploads), plan.read_options)
         digest = hashlib.sha256(repr(dataset.ids).encode())
-        digest.update(dataset.records.offsets.data)
-        digest.update(dataset.records.letters.data)
+        for part in vars(dataset.records).values():
+            if isinstance(part, np.ndarray):
+                digest.update(np.ascontiguousarray(part).data)
         found = preview(dataset), digest.hexdigest()
         cache.set(key, found, 3600)
     return found
