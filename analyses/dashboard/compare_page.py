@@ -15,7 +15,7 @@ from analyses.models import Analysis, Job
 from bioklust.compare import compare, overlays
 from bioklust.errors import InputError
 from bioklust.report.columns import has_numeric_labels
-from bioklust.result import Result
+from bioklust.result import KeyFigure, Result
 
 
 def compare_url(analysis: Analysis, others: list[Analysis]) -> str:
@@ -53,9 +53,7 @@ def comparison(
 
 def _summary(names: dict[Analysis, str], results: dict[Analysis, Result]) -> html.Div:
     first = next(iter(names))
-    figures = {
-        one: {figure.title: figure.value for figure in result.run.key_figures} for one, result in results.items()
-    }
+    figures = {one: {figure.title: figure for figure in result.run.key_figures} for one, result in results.items()}
     titles = list(dict.fromkeys(title for values in figures.values() for title in values))
     rows = []
     for one, name in names.items():
@@ -64,7 +62,7 @@ def _summary(names: dict[Analysis, str], results: dict[Analysis, Result]) -> htm
             html.Div(one.name, className="small fw-normal text-body-secondary"),
         ]
         if one in results:
-            cells = [html.Td(figures[one].get(title, "–")) for title in titles]
+            cells = [_figure_cell(figures[one].get(title)) for title in titles]
             cells.append(html.Td(f"{sum(results[one].run.timings.values()):.1f} s", className="text-nowrap"))
             cells.append(html.Td("–" if one == first else _agreement(first, one)))
         else:
@@ -84,6 +82,10 @@ def _summary(names: dict[Analysis, str], results: dict[Analysis, Result]) -> htm
         role="region",
         **aria(label="Analyses side by side"),
     )
+
+
+def _figure_cell(figure: KeyFigure | None) -> html.Td:
+    return html.Td([figure.value, html.Div(figure.help, className="small text-body-secondary")] if figure else "–")
 
 
 def _agreement(first: Analysis, second: Analysis) -> Any:

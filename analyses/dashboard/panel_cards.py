@@ -13,6 +13,7 @@ from bioklust.report.figures import PLOTLY_CONFIG, panel_figure
 from bioklust.result import KeyFigure, Result
 
 MOST_ROWS = 2_000
+MOST_WRAPPED_ROWS = 200
 ROWS_IN_SIGHT = 10
 # Beyond so many columns or categories, a panel needs the page's whole width.
 WIDE_TABLE, WIDE_CHART = 5, 16
@@ -63,6 +64,8 @@ def _card(panel: Panel, result: Result | None, link: str) -> html.Section:
 def _graph(panel: Panel, figure: go.Figure) -> Any:
     kind, crowded = panel.chart and panel.chart.kind, _categories(panel) > WIDE_CHART
     style = {"height": 700 if kind == "sunburst" or (kind == "heatmap" and crowded) else 340}
+    if panel.chart and panel.chart.diagonal:
+        style["maxWidth"] = 720  # stretched further, its two like axes would not look alike
     graph = dcc.Graph(figure=figure, config=PLOTLY_CONFIG, responsive=True, style=style)
     if not crowded and len(figure.data) <= WIDE_CHART:
         return graph
@@ -77,6 +80,8 @@ def _table(table: pd.DataFrame, linked: bool) -> list[Any]:
         numeric = cells.dtype.kind in "iuf"
         title = str(name).replace("_", " ")
         column = grid.column(place, title[:1].upper() + title[1:] if title[:2].islower() else title, cells, numeric)
+        if not numeric and len(table) <= MOST_WRAPPED_ROWS and cells.astype(str).str.len().max() > 30:
+            column |= {"wrapText": True, "autoHeight": True}
         columns.append(grid.opens_record(column) if linked and name == "id" else column)
     rows = grid.row_data(table, range(min(len(table), MOST_ROWS)))
     if len(table) <= ROWS_IN_SIGHT:

@@ -13,7 +13,7 @@ from analyses.dashboard.controls import aria
 from analyses.models import Analysis
 from bioklust.inputs.dataset import Sequences
 from bioklust.report.columns import column_title, record_table
-from bioklust.report.palette import COLOURS
+from bioklust.report.palette import COLOURS, short_names
 from bioklust.result import Result
 
 MOST_MARKERS = 8
@@ -69,7 +69,8 @@ def _neighbours(result: Result, row: int) -> list[Any]:
     for neighbour, similarity in zip(result.neighbours[row], result.similarities[row], strict=True):
         if neighbour >= 0:
             record = result.predictions.iloc[neighbour]
-            group = _text(record["label"]) + (" (known)" if _text(record["given_label"]) else "")
+            [group] = short_names([_text(record["label"])], 60)
+            group += " (known)" if _text(record["given_label"]) else ""
             link = html.Button(record["id"], type="button", className="record-link")
             lines.append(
                 html.Tr([html.Td(link), html.Td(group), html.Td(f"{similarity:.3f}", className="text-nowrap")])

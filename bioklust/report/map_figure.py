@@ -14,6 +14,7 @@ from bioklust.result import Result
 
 MOST_NAMED_POINTS = 10_000  # above this, ids in hover boxes would be most of the figure's weight
 FADED = 0.15
+CAMERA = {"eye": {"x": 1.45, "y": 1.45, "z": 0.8}, "center": {"z": -0.2}}  # the axis titles stay in the frame
 POINTER = {
     "ax": 0,
     "ay": -42,
@@ -77,7 +78,7 @@ def map_figure(result: Result, view: MapView, emphasis: Emphasis | None = None) 
             "nticks": 5,
         }
         axes |= {f"{letter}axis": axes[f"{letter}axis"] | walls for letter in letters}
-        axes = {"scene": axes | {"aspectmode": "cube", "camera": {"eye": {"x": 1.45, "y": 1.45, "z": 1.0}}}}
+        axes = {"scene": axes | {"aspectmode": "cube", "camera": CAMERA}}
     meta = {"thinned": count < sum(len(series.rows) for series in plan.series)}
     legend = {"tracegroupgap": 0, "title": {"text": plain(plan.colour_title) if plan.values is None else ""}}
     # Known and predicted have a legend of their own, which a long list of groups cannot push out of sight.

@@ -129,6 +129,12 @@
     dash.set_props("tab", { data: tab.value });
   }
 
+  // Dash itself tells only the console when a callback fails.
+  new PerformanceObserver((requests) => {
+    const failed = ({ name, responseStatus: status }) => name.endsWith("_dash-update-component") && (status === 0 || status >= 400);
+    if (requests.getEntries().some(failed)) document.getElementById("dashboard-failed").hidden = false;
+  }).observe({ type: "resource" });
+
   function on(type, selector, act) {
     const listener = (event) => {
       const element = event.target.closest(selector);

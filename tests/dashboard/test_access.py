@@ -3,8 +3,10 @@
 import json
 
 import pytest
+from playwright.sync_api import expect
 
 from analyses.dashboard.urls import of_one_analysis
+from tests.dashboard.driving import choose, opened
 
 DASH = "/django_plotly_dash/app/dashboard"
 VIEW = json.dumps({"map": "pca"})
@@ -59,3 +61,14 @@ def test_bad_values_are_refused_with_a_reason(owner, server, stored):
     assert owner.request.get(url + "compare/?with=nonsense").status == 404
     assert owner.request.post(stored["numeric"] + "records/", form=form | {"format": "fasta"}).status == 400
     assert "No record was labelled" in owner.request.post(url + "relabel/", form=form | {"label": "all"}).text()
+
+
+def test_a_page_that_has_lost_access_says_that_it_is_stale(browser, server, stored):
+    with browser.new_context() as context:  # not watched: the refusal is a console error
+        page = context.new_page()
+        page.goto(server.sign_in)
+        opened(page, stored["small"])
+        expect(page.locator("#dashboard-failed")).to_be_hidden()
+        context.clear_cookies()
+        choose(page, "colour-by", "site")
+        expect(page.locator("#dashboard-failed")).to_be_visible()
