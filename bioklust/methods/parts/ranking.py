@@ -1,8 +1,8 @@
 """One class: rank every record by its likeness to the known positives, and cut the list."""
 
 import numpy as np
+import pandas as pd
 from scipy.special import logsumexp
-from scipy.stats import rankdata
 
 from bioklust.features.labels import UNKNOWN, Labels
 from bioklust.features.sample import Features, Sample
@@ -14,6 +14,7 @@ from bioklust.methods.parts.naming import new_labels
 _STRAY_SHARES = np.array([0.01, 0.1, 0.2, 0.3])
 # Kernels whose AUCs differ by less than this are as good as one another, however many positives agree.
 _AUC_TIE = 0.01
+# A cut through a gap twice as wide is this power of two as likely. Any power from 1 to 3 does about as well.
 _GAP_POWER = 2
 
 
@@ -28,7 +29,7 @@ class PositiveRanking:
             likeness[:, positives] = (likeness[:, positives] * len(positives) - own) / (len(positives) - 1)
 
         # The positives' mean rank is their AUC against the rest. Its standard error sets how fast weight falls off.
-        ranks = rankdata(likeness, axis=1)[:, positives] / len(sample)
+        ranks = pd.DataFrame(likeness.T).rank(pct=True).to_numpy()[positives].T
         aucs = ranks.mean(axis=1)
         error = ranks[aucs.argmax()].std() / np.sqrt(len(positives)) + _AUC_TIE
         self.weights = without_slight(np.exp((aucs - aucs.max()) / error))
