@@ -14,8 +14,8 @@ from benchmarks.public_data import read_fasta
 _PACKAGE = "qiime-default-reference-0.1.3"
 
 
-def greengenes() -> pd.DataFrame:
-    """`sequence` and `lineage` by id. GREENGENES_DIR says where the download is kept."""
+def greengenes_files() -> tuple[Path, Path]:
+    """The sequences and their taxonomy. GREENGENES_DIR says where the download is kept."""
     folder = Path(os.environ.get("GREENGENES_DIR", Path(tempfile.gettempdir()) / "greengenes"))
     if not (folder / _PACKAGE).is_dir():
         download = ["pip", "download", "--no-deps", "--dest", str(folder), "qiime-default-reference==0.1.3"]
@@ -23,7 +23,11 @@ def greengenes() -> pd.DataFrame:
         with tarfile.open(folder / f"{_PACKAGE}.tar.gz") as archive:
             archive.extractall(folder, filter="data")
     otus = folder / _PACKAGE / "qiime_default_reference" / "gg_13_8_otus"
-    table = pd.read_table(
-        otus / "taxonomy" / "97_otu_taxonomy.txt.gz", names=["id", "lineage"], dtype=str, index_col="id"
-    )
-    return table.assign(sequence=pd.Series(read_fasta(otus / "rep_set" / "97_otus.fasta.gz")))
+    return otus / "rep_set" / "97_otus.fasta.gz", otus / "taxonomy" / "97_otu_taxonomy.txt.gz"
+
+
+def greengenes() -> pd.DataFrame:
+    """`sequence` and `lineage` by id."""
+    sequences, taxonomy = greengenes_files()
+    table = pd.read_table(taxonomy, names=["id", "lineage"], dtype=str, index_col="id")
+    return table.assign(sequence=pd.Series(read_fasta(sequences)))

@@ -1,6 +1,6 @@
 """The naive Bayes classifier of the Ribosomal Database Project: word presence, with bootstrap confidence."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -83,6 +83,8 @@ class NaiveBayes(Method[NaiveBayesParameters]):
     )
     order = 10
     needs = "one class"
+    takes = ("sequences",)
+    bootstraps_itself = True
     Parameters = NaiveBayesParameters
 
     @classmethod
@@ -96,7 +98,9 @@ class NaiveBayes(Method[NaiveBayesParameters]):
         self._nodes = self._taxonomy.nodes[self._codes]
 
         def tally(vocabulary: Vocabulary) -> tuple[Tally, WordLists]:
-            words = features.remember(vocabulary, lambda: vocabulary.lists(on_one_strand(features.records)))
+            words = features.remember(
+                vocabulary, lambda: vocabulary.lists(on_one_strand(features.records), compact=True)
+            )
             return Tally(words, labels.known, taxa, vocabulary.width()), words
 
         self._vocabulary = Vocabulary.suiting(features.records, self.parameters.k)
@@ -143,11 +147,6 @@ class NaiveBayes(Method[NaiveBayesParameters]):
         """The column that says how well a read fits its taxon. With one taxon, that is what ranks the reads."""
         return "score" if len(self._taxonomy.nodes) == 1 else "mean_log_probability"
 
-    def for_refit(self) -> Self:
-        """Only the best guesses of a refit are compared, so it spends nothing on confidence."""
-        lean = {"pseudocount": self._pseudocount, "bootstraps": 1, "least_likeness": 0}
-        return type(self)(self.parameters.model_copy(update=lean), self.seed)
-
     def resolved(self) -> dict[str, Any]:
         return super().resolved() | {"k": self._vocabulary.words.k, "pseudocount": self._pseudocount}
 
@@ -175,6 +174,6 @@ def _best_table(counts: Tally, words: WordLists, rows: np.ndarray, taxa: np.ndar
         return _PSEUDOCOUNTS[0], counts.table(_PSEUDOCOUNTS[0])
     whole = [words.words[words.starts[row] : words.starts[row + 1]] for row in rows[tried]]
     parts = whole + [np.array_split(each, _PIECES)[place % _PIECES] for place, each in enumerate(whole)]
-    left_out = WordLists(np.cumsum([0, *map(len, parts)]), np.concatenate(parts))
+    left_out = WordLists(np.cumsum([0, *map(len, parts)]), np.concatenate(parts, dtype=np.uint32))
     tables = ((pseudocount, counts.table(pseudocount)) for pseudocount in _PSEUDOCOUNTS)
     return max(tables, key=lambda each: counts.recovered(each[1], each[0], left_out, np.tile(taxa[tried], 2)).sum())

@@ -89,10 +89,9 @@ def _classify(
                 depth, tied = min(depth, _shared_ranks(nodes, best, taxon)), tied + 1
         out.taxa[read], out.depths[read] = best, depth
         out.fits[read] = (floor + scores[best] / len(words)) / UNIT
-        if resampling.count:
-            size = len(scores) if resampling.exact else max(_FIRST_SHORTLIST, 2 * tied)
-            while not _vote(table, nodes, words, _best(scores, size), seeds[read], resampling, out.votes[read]):
-                size *= 4
+        size = len(scores) if resampling.exact else max(_FIRST_SHORTLIST, 2 * tied)
+        while not _vote(table, nodes, words, _best(scores, size), seeds[read], resampling, out.votes[read]):
+            size *= 4
 
 
 @kernel
@@ -136,7 +135,8 @@ def _vote(
     gains, drawn = gains_of(table, words, shortlist), np.empty(draws + 1, np.uint32)
     penalties, shared, sums = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.int32)
     for place, taxon in enumerate(shortlist):
-        penalties[place], shared[place] = draws * table.penalties[taxon], _shared_ranks(nodes, shortlist[0], taxon)
+        penalties[place] = int(draws * table.penalties[taxon])
+        shared[place] = _shared_ranks(nodes, shortlist[0], taxon)
     votes[:] = 0
     for _ in range(resampling.count):
         for place in range(0, draws, 2):

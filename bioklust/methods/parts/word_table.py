@@ -66,7 +66,7 @@ class Tally:
 
 
 def _in_units(values: np.ndarray) -> np.ndarray:
-    return np.round(UNIT * np.log(values)).astype(np.int32)
+    return UNIT * np.log(values)
 
 
 @kernel
@@ -121,8 +121,8 @@ def words_of(lists: WordLists, row: int) -> np.ndarray:
 
 
 @kernel
-def floor_of(table: Table, words: np.ndarray) -> int:
-    floors, total = table.floors, 0
+def floor_of(table: Table, words: np.ndarray) -> float:
+    floors, total = table.floors, 0.0
     for word in words:
         total += floors[word]
     return total
@@ -156,7 +156,7 @@ def scores_of(table: Table, words: np.ndarray) -> np.ndarray:
     add_rows(dense, rows[:found], sums)
     scores = np.empty(len(sums), np.int64)
     for taxon in range(len(sums)):
-        scores[taxon] = sums[taxon] - len(words) * penalties[taxon]
+        scores[taxon] = sums[taxon] - int(len(words) * penalties[taxon])
     return scores
 
 
@@ -208,7 +208,7 @@ def _recovered(
         for entry in range(starts[taxon], starts[taxon + 1]):
             count_of[held[entry]] = counts[entry]
         scores = scores_of(table, words)
-        score = -len(words) * fewer[taxon]
+        score = -int(len(words) * fewer[taxon])
         for word in words:
             score += _gain(count_of[word] - 1, weights[word])
         scores[taxon] = score - 1
