@@ -47,6 +47,10 @@ class Panel:
     show_table: bool = True  # False where the table is only the chart's data
     download: str = ""  # a file name (.tsv or .csv): the table is then offered as that file, and not shown
 
+    @property
+    def file_name(self) -> str:
+        return self.download or f"{self.name}.csv"
+
 
 @dataclass
 class Map:
@@ -64,3 +68,8 @@ class Map:
 
     def axis_title(self, axis: int) -> str:
         return f"{self.axes[axis]} ({self.explained[axis]:.1%})" if self.explained else self.axes[axis]
+
+
+def significant(values: np.ndarray, digits: int = 4) -> np.ndarray:
+    """Rounded for a table, whatever their scale."""
+    return np.array([float(f"{value:.{digits}g}") for value in values])

@@ -1,7 +1,6 @@
 """analyze(): dataset -> features -> method -> evidence -> map -> Result."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from importlib.metadata import version
 from platform import python_version
 from typing import Any
@@ -21,17 +20,16 @@ from bioklust.features.layout import Layout
 from bioklust.features.sample import Features
 from bioklust.features.study import Study
 from bioklust.features.views import View
-from bioklust.inputs import read_dataset
-from bioklust.inputs.dataset import Sequences
-from bioklust.ordination import PCA, MapKind
-from bioklust.panels import Map
-from bioklust.predictions import call_table, neighbour_rows, predictions_table
+from bioklust.inputs import preview, read_dataset
+from bioklust.inputs.dataset import Records
+from bioklust.ordination import Canvas, draw, maps_wanted
+from bioklust.predictions import call_table, neighbour_rows, predictions_table, query_calls
 from bioklust.result import Result, Run
 from bioklust.settings import Settings, check_settings
 from bioklust.stages import Progress, Stages
 
 _VIEW_JSON = TypeAdapter(View)
-_LIBRARIES = ("numpy", "scipy", "pandas", "numba", "scikit-learn", "biopython")
+_LIBRARIES = ("numpy", "scipy", "pandas", "numba", "scikit-learn", "statsmodels", "biopython")
 
 
 def analyze(
@@ -56,11 +54,18 @@ def analyze(
 
     stages.begin("Reading the files", 0.05)
     dataset = read_dataset(inputs, labels, chosen.reading)
+    summary = preview(dataset)
+    if other := chosen.method.stand_in(summary):
+        dataset.notices.append(f"The labels are measured values, not classes, so {method} ran {other}.")
+        method, chosen = other, check_settings(other, map, asked)
+    chosen.check_suits(summary)
+    dataset = chosen.method.select(chosen.parameters, dataset)
 
     stages.begin("Preparing the records", 0.1)
     study = open_study(dataset.records, dataset.labels, chosen)
-    if reason := chosen.method.unsuited(len(study.labels.names)):
+    if study.labels.values is None and (reason := chosen.method.unsuited(len(study.labels.names))):
         raise InputError(reason)
+    kinds = maps_wanted(chosen.map, study, chosen.mapping)
     training_rows, features = training_set(study, chosen)
     known = study.labels.take(training_rows)
 
@@ -78,10 +83,13 @@ def analyze(
         held_out.rows = training_rows[held_out.rows]
 
     stages.begin("Assigning every record", 0.8)
-    layout, calls = sweep(study, model.view, stages.advance, lambda chunk: call_table(model.predict(chunk)))
+    if model.bootstraps_itself:
+        layout, calls = sweep(study, model.view, stages.advance)[0], query_calls(model, study, dataset.labels)
+    else:
+        layout, calls = sweep(study, model.view, stages.advance, lambda chunk: call_table(model.predict(chunk)))
     if "calibration" in kept:
         calls["confidence"] = calibrated(calls.confidence.to_numpy(), kept["calibration"])
-    predictions = predictions_table(dataset, study, calls, training_rows[known.known], held_out)
+    predictions = predictions_table(dataset, study, calls, training_rows[known.known], held_out, model)
 
     stages.begin("Weighing the evidence", 0.9)
     found = gather(predictions, study, layout, trial, stabilities(model, features, known))
@@ -91,7 +99,8 @@ def analyze(
     )
 
     stages.begin("Drawing the map", 1)
-    maps = {kind.name: _draw(kind, study, layout, chosen, seed) for kind in dict.fromkeys([PCA, chosen.map])}
+    canvas = Canvas(study, layout, predictions, chosen.mapping, seed)
+    maps = {kind.name: draw(kind, canvas, in_3d=model.opens_in_3d) for kind in kinds}
     stages.end()
 
     run = Run(
@@ -123,18 +132,21 @@ def add_map(result: Result, name: str, **settings: Any) -> None:
     chosen = check_settings(result.run.method, name, result.run.settings | settings)
     study = open_study(result.records, result.predictions.given_label.tolist(), chosen)
     layout, _ = sweep(study, _VIEW_JSON.validate_json(str(result.model["view"])), lambda share: None)
-    result.maps[name] = _draw(chosen.map, study, layout, chosen, result.run.seed)
+    result.maps[name] = draw(chosen.map, Canvas(study, layout, result.predictions, chosen.mapping, result.run.seed))
 
 
-def open_study(records: Sequences, given: list[str], chosen: Settings) -> Study:
+def open_study(records: Records, given: list[str], chosen: Settings) -> Study:
     shortest = chosen.method.shortest(chosen.parameters, records)
-    return Study.of(records, given, shortest, labelled_first=chosen.method.uses_unlabelled)
+    return Study.of(
+        records, given, shortest, labelled_first=chosen.method.uses_unlabelled, numeric=chosen.method.needs == "numbers"
+    )
 
 
 def training_set(study: Study, chosen: Settings) -> tuple[np.ndarray, Features]:
-    if chosen.method.uses_unlabelled:
+    source = chosen.method.learns_from(chosen.parameters, study.distinct.records, study.labels)
+    if source == "sample":
         return study.sample_rows, study.sample
-    rows = study.labels.known
+    rows = study.labels.known if source == "labelled" else np.arange(len(study.distinct))
     return rows, study.sample.take(rows) if len(study.sample) == len(study.distinct) else study.features(rows)
 
 
@@ -151,13 +163,8 @@ def sweep(
         calls.append(call(features))
         layouts.append(Layout.of(features, view))
         progress(sum(map(len, seen)) / len(study.distinct))
-    order = np.argsort(np.concatenate(seen))
+    order = pd.Index(np.concatenate(seen)).get_indexer(study.stand_ins)
     return Layout.joined(layouts, order), pd.concat(calls).iloc[order].reset_index(drop=True)
-
-
-def _draw(kind: MapKind, study: Study, layout: Layout, chosen: Settings, seed: int) -> Map:
-    drawn = kind.make(study, layout, chosen.mapping, seed)
-    return replace(drawn, coordinates=study.distinct.by_row(drawn.coordinates, np.nan))
 
 
 def _description(method: str, evaluation: dict[str, Any], chosen: Settings, records: int, seed: int) -> str:
@@ -170,7 +177,10 @@ def _description(method: str, evaluation: dict[str, Any], chosen: Settings, reco
     if evaluation["accuracy"] is not None:
         low, high = evaluation["interval"]
         sentences.append(
-            f"Held-out accuracy was {evaluation['accuracy']:.1%} (95% Wilson interval {low:.1%} to {high:.1%}), against "
+            f"Held-out accuracy was {evaluation['accuracy']:.1%} (95% Wilson interval {low:.1%} to "
+            f"{high:.1%}), against "
             f"{evaluation['baseline_accuracy']:.1%} for always guessing the largest class."
         )
+    if evaluation.get("r2") is not None:
+        sentences.append(f"Held-out R² was {evaluation['r2']:.3f} and RMSE {evaluation['rmse']:.4g}.")
     return " ".join([*sentences, f"Records were mapped by {chosen.map.title}."])

@@ -6,9 +6,9 @@ import pandas as pd
 from bioklust.evidence.held_out import HeldOut
 from bioklust.features.distinct import Distinct
 from bioklust.features.layout import Layout
-from bioklust.features.study import Study
+from bioklust.features.study import Study, in_chunks
 from bioklust.inputs.dataset import Dataset
-from bioklust.methods.base import Calls
+from bioklust.methods.base import Calls, Method
 from bioklust.result import UNASSIGNED
 
 _NEIGHBOURS = 5
@@ -21,8 +21,21 @@ def call_table(calls: Calls) -> pd.DataFrame:
     )
 
 
+def query_calls(model: Method, study: Study, given: list[str]) -> pd.DataFrame:
+    """A row for each distinct record, left empty where no unlabelled input row, and no ranking, needs its call."""
+    asked = study.distinct.of_row[(np.array(given, object) == "") | (len(study.labels.names) == 1)]
+    rows = np.union1d(asked[asked >= 0], [0])  # never none, so that the columns are known
+    chunks = [call_table(model.predict(study.features(part))) for part in in_chunks(study.distinct.records, rows)]
+    return pd.concat(chunks).set_axis(rows).reindex(range(len(study.distinct)))
+
+
 def predictions_table(
-    dataset: Dataset, study: Study, calls: pd.DataFrame, learned_from: np.ndarray, held_out: HeldOut | None
+    dataset: Dataset,
+    study: Study,
+    calls: pd.DataFrame,
+    learned_from: np.ndarray,
+    held_out: HeldOut | None,
+    model: Method,
 ) -> pd.DataFrame:
     """`calls` come from a fit that saw the labels of `learned_from`, so those records get held-out calls, or none."""
     own = calls.drop(index=learned_from)
@@ -35,6 +48,10 @@ def predictions_table(
 
     # A copy of a labelled sequence takes that label, as surely as such a label has proved right.
     copies = (table.given_label == "") & ((twins := study.distinct.by_row(study.labels.texts, "")) != "")
+    if model.bootstraps_itself:
+        columns = calls.columns.drop("score", errors="ignore")
+        table.loc[copies, columns] = by_input_row(dataset, study.distinct, calls).loc[copies, columns]
+        return table
     table.loc[copies, ["label", "predicted_label"]] = np.repeat(twins[copies, None], 2, axis=1)
     fitted = calls.iloc[study.distinct.of_row[copies]]
     table.loc[copies, "confidence"] = np.where(fitted.predicted_label == twins[copies], fitted.confidence, 0.5).round(4)

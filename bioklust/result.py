@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
-from bioklust.inputs.dataset import Sequences, Source
+from bioklust.inputs.dataset import Records, Source
 from bioklust.panels import KeyFigure, Map, Panel
 
 FORMAT_VERSION = 1
@@ -49,7 +49,7 @@ class Result:
     maps: dict[str, Map]
     neighbours: np.ndarray  # (records, up to 5) rows of the most alike records, best first; -1 pads
     similarities: np.ndarray  # the same shape: how alike each of them is, at most 1
-    records: Sequences | None = None  # None when loaded from a bundle that has no model/
+    records: Records | None = None  # None when loaded from a bundle that has no model/
     model: dict[str, np.ndarray] = field(default_factory=dict)  # what else `predict` needs
 
     def save(self, path: str | PathLike[str], *, light: bool = False) -> None:

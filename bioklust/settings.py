@@ -7,8 +7,9 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from bioklust.errors import ParameterError
-from bioklust.inputs import ReadOptions
+from bioklust.errors import InputError, ParameterError
+from bioklust.inputs import Preview, ReadOptions
+from bioklust.inputs.options import applies
 from bioklust.methods import METHODS
 from bioklust.methods.base import Method, Parameters
 from bioklust.ordination import MAPS, MapKind, MapOptions
@@ -39,6 +40,16 @@ class Settings:
     evaluation: EvaluationOptions
     mapping: MapOptions
 
+    def check_suits(self, summary: Preview) -> None:
+        """Refuses a method, or a setting, that has no meaning for this dataset."""
+        if reason := self.method.refusal(summary):
+            raise InputError(reason)
+        for part in (self.reading, self.parameters, self.mapping):
+            for name, field in type(part).model_fields.items():
+                if not applies(field, summary.kind) and getattr(part, name) != field.default:
+                    data = "a table" if summary.kind == "table" else "sequences"
+                    raise ParameterError(f'"{field.title}" ({name}) does not apply to {data}. Leave it out.')
+
 
 def check_settings(method: str, map: str, settings: Mapping[str, Any]) -> Settings:
     chosen, kind = named("method", method, METHODS), named("map", map, MAPS)
@@ -53,6 +64,8 @@ def check_settings(method: str, map: str, settings: Mapping[str, Any]) -> Settin
         raise ParameterError(
             f"{method} has no setting called {unknown[0]}. {hint} See `bioklust methods {method}`.".replace("  ", " ")
         )
+    if chosen.needs == "numbers":
+        given.setdefault("minus_one", "class")
     parts = (
         _part(ReadOptions, given),
         _part(chosen.Parameters, given),

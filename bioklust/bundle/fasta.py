@@ -8,7 +8,7 @@ from itertools import chain, count
 import numpy as np
 
 from bioklust.errors import InputError
-from bioklust.inputs.dataset import CONTIG_BREAK
+from bioklust.inputs.dataset import CONTIG_BREAK, Sequences
 from bioklust.result import Result
 
 MAX_NAME_LENGTH = 50
@@ -21,7 +21,7 @@ def fasta_bytes(result: Result, rows: Sequence[int] | np.ndarray) -> bytes:
 
 def fasta_records(result: Result, rows: Sequence[int] | np.ndarray) -> Iterator[bytes]:
     """One entry per record, or per contig where a record has several."""
-    if result.records is None:
+    if not isinstance(result.records, Sequences):
         raise InputError("This bundle holds no sequences. Use the whole bundle, not the emailed one.")
     rows = np.asarray(rows, dtype=np.intp)
     ids, descriptions = (result.predictions[column].iloc[rows].tolist() for column in ("id", "description"))

@@ -14,17 +14,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bioklust.inputs.dataset import Sequences
+from bioklust.bundle.tables import is_matrix
+from bioklust.inputs.dataset import Measurements, Sequences
 from bioklust.panels import Chart, Map, Panel
 
 # The dataclasses that a bundle may hold. A new kind of records needs only a place here.
-STORED_TYPES: dict[str, Any] = {kind.__name__: kind for kind in (Sequences, Chart, Map, Panel)}
+STORED_TYPES: dict[str, Any] = {kind.__name__: kind for kind in (Sequences, Measurements, Chart, Map, Panel)}
 
 
 def pack(parts: dict[str, Any], folder: Path) -> None:
     arrays: dict[str, Any] = {}
 
     def encode(value: Any) -> Any:
+        if isinstance(value, pd.DataFrame) and is_matrix(value):  # as one array, not thousands of columns
+            names, cells = value.columns.tolist(), value.iloc[:, 1:].to_numpy()
+            return {"type": "matrix", "names": names, "first": _column(value.iloc[:, 0]), "cells": cells}
         if isinstance(value, pd.DataFrame):
             columns = [_column(column) for _, column in value.items()]
             return {"type": "table", "rows": len(value), "names": value.columns.tolist(), "columns": columns}
@@ -56,6 +60,10 @@ def unpack(folder: Path | zipfile.Path) -> dict[str, Any]:
                 columns = dict(enumerate(map(_series, value["columns"])))
                 table = pd.DataFrame(columns, index=pd.RangeIndex(value["rows"]))
                 return table.set_axis(value["names"], axis="columns") if columns else table
+            case "matrix":
+                table = pd.DataFrame(value["cells"], columns=value["names"][1:], copy=False)
+                table.insert(0, value["names"][0], _series(value["first"]), allow_duplicates=True)
+                return table
             case "objects":
                 return np.array(value["values"], dtype=object)
             case "array":

@@ -37,7 +37,8 @@ def accuracy_findings(trial: Trial, labels: Labels, assigned: int, noun: str) ->
         reason = "at least two classes need two different labelled records each"
         return Findings(
             {"protocol": f"None: to hold labels out, {reason}."},
-            headline=f"{counted(assigned, noun)} assigned, but with too few labels to tell how many are right: {reason}.",
+            headline=f"{counted(assigned, noun)} assigned, but with too few labels to tell how many are "
+            f"right: {reason}.",
         )
     calls, truth = trial.held_out.calls, labels.texts[trial.held_out.rows]
     right, total = int((calls.predicted == truth).sum()), len(truth)
@@ -85,9 +86,11 @@ def protocol(trial: Trial, labels: Labels) -> str:
     total = len(trial.held_out.rows)
     kind = "Leave-one-out" if trial.folds == total else f"Stratified {trial.folds}-fold"
     part = f"{total:,}" if total == len(labels.known) else f"{total:,} of {len(labels.known):,}"
+    kind = kind if labels.names else kind.removeprefix("Stratified ")
+    together = " Identical records were held out together." * (labels.twins is not None)
     return (
-        f"{kind} cross-validation of {part} distinct labelled records. All tuning and weighting was repeated inside "
-        "each fold, and identical records counted as one."
+        f"{kind} cross-validation of {part} labelled records. All tuning and weighting was repeated inside each "
+        f"fold.{together}"
     )
 
 
@@ -160,5 +163,8 @@ def _confidence(right: np.ndarray, confidence: np.ndarray) -> Panel:
             "share right": [calls.mean() if len(calls) else np.nan for calls in kept],
         }
     )
-    help = "If you acted only on calls of at least this confidence: how many held-out calls remain, and how many are right."
+    help = (
+        "If you acted only on calls of at least this confidence: how many held-out calls remain, and how "
+        "many are right."
+    )
     return Panel("thresholds", "evaluation", "Effect of a confidence threshold", help, table.round(3))

@@ -9,13 +9,21 @@ from bioklust.features.study import Study
 def data_notices(ids: list[str], study: Study, shortest: int, unused_labels: int) -> list[str]:
     distinct, notices = study.distinct, []
     if unusable := [ids[row] for row in np.flatnonzero(distinct.of_row < 0)]:
+        wanted = "any value" if distinct.records.kind == "table" else f"{shortest} unambiguous letters in a row"
         notices.append(
-            f"{counted(len(unusable), 'record')} cannot be analysed, for want of {shortest} unambiguous letters in a row: "
+            f"{counted(len(unusable), 'record')} cannot be analysed, for want of {wanted}: "
             f"{some(unusable, 10)}. Those without a given label are unassigned."
         )
     if copies := len(ids) - len(unusable) - len(distinct):
         notices.append(
-            f"{counted(copies, 'record repeats', 'records repeat')} another exactly. Copies count as one, and share its answer."
+            f"{counted(copies, 'record repeats', 'records repeat')} another exactly. Copies count as one, and "
+            "share its answer."
+        )
+    if distinct.twins is not None and study.labels.twins is None and len(study.labels.known):
+        notices.append(
+            f"There are only {counted(int(distinct.twins.max()) + 1, 'different row')}, so identical ones "
+            "were held out "
+            "separately. The evaluation holds for new samples with these same values, not for others."
         )
     if len(study.conflicting):
         notices.append(

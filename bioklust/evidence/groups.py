@@ -22,7 +22,8 @@ def stabilities(model: Method, features: Features, labels: Labels) -> pd.Series:
     Each refit has four fifths of the labels or, if there are none, of the records.
     """
     sample, rng = features.sample, np.random.default_rng(model.seed)
-    if len(sample) < 5 or (labels.names and labels.counts.max() < 2):
+    too_few = len(sample) < 5 or (labels.names and labels.counts.max() < 2)
+    if labels.values is not None or model.bootstraps_itself or too_few:
         return pd.Series(dtype=float)
     groups, matches = model.predict(sample).predicted, []
     for _ in range(10 if len(sample) <= 500 else 4):
@@ -81,7 +82,8 @@ def group_findings(
         found.headline += "; with no labels, what they mean is for you to judge."
     table = table.sort_values("records", ascending=False, kind="stable").rename_axis("group").reset_index().round(3)
     help = (
-        "Silhouette: near 1, a group stands apart; near 0, it overlaps another. Stability: how well it survives a refit "
+        "Silhouette: near 1, a group stands apart; near 0, it overlaps another. Stability: how well it "
+        "survives a refit "
         f"on part of the data; above 0.85 is firm, and under {_UNSTABLE} it should not be trusted."
     )
     found.panels.append(Panel("groups", "groups", "Groups", help, table))

@@ -7,6 +7,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from bioklust.features.folds import deal, rows_to_hold_out
 from bioklust.features.labels import Labels
 from bioklust.features.sample import Features
 from bioklust.methods.base import Calls, Method, Parameters
@@ -45,15 +46,10 @@ class Trial:
 
 def make_folds(labels: Labels, seed: int, count: int | None, *, searching: bool) -> list[np.ndarray]:
     """Folds with each class spread evenly over them. The only label of a class is never held out."""
-    counts, rng = labels.counts, np.random.default_rng(seed)
-    rows = labels.known[counts[labels.codes[labels.known]] > 1]
-    if not len(rows) or (counts > 1).sum() < min(2, len(counts)):
-        return []
-    rows = rng.permutation(rows)[:MOST_EVALUATED]
-    rows = rows[np.argsort(labels.codes[rows], kind="stable")]
+    rows = rows_to_hold_out(labels, seed, MOST_EVALUATED)
     # With few labels each one matters, so fewer are held out at a time.
     count = min(len(rows), count or (5 if searching or len(rows) > 200 else 10 if len(rows) > 20 else 20))
-    return [np.sort(rows[fold::count]) for fold in range(count)]
+    return deal(rows, count, labels)
 
 
 def search_score(held_out: HeldOut, labels: Labels) -> float:
@@ -89,7 +85,7 @@ def run_trial(
     def without(parameters: Parameters, rows: np.ndarray) -> HeldOut:
         model = method(parameters, seed)
         model.fit(features, labels.hiding(rows))
-        if len(labels.names) > 1:
+        if len(labels.names) != 1:
             return HeldOut(rows, model.predict(features.take(rows)), np.zeros(len(rows)))
         calls = model.predict(features)
         return HeldOut(rows, calls.take(rows), np.full(len(rows), (calls.predicted == labels.names[0]).mean()))

@@ -22,11 +22,11 @@ def marker_findings(sample: Sample, view: View, groups: np.ndarray) -> Findings:
     if len(sizes) < 2:
         return Findings()
     words = _marker_words(sample, view)
-    counts, vocabulary = count_exactly(sample.records, words)
+    counts, vocabulary = count_exactly(sample.sequences, words)
     # A word of one record marks nothing, and most long words are such.
     shared = np.flatnonzero(np.bincount(counts.indices) > 1)
     counts, vocabulary = counts[:, shared], vocabulary[shared]
-    counts.data = counts.data * 1000.0 / np.repeat(sample.records.lengths, np.diff(counts.indptr))
+    counts.data = counts.data * 1000.0 / np.repeat(sample.sequences.lengths, np.diff(counts.indptr))
 
     def sums(rows: np.ndarray) -> np.ndarray:
         part = counts[rows]
@@ -59,7 +59,8 @@ def marker_findings(sample: Sample, view: View, groups: np.ndarray) -> Findings:
     if not sum(map(len, tables)):
         return Findings()
     help = (
-        "The k-mers most enriched in each group. Effect size is Cohen's d, up to 10: above 0.8 is large. They were picked "
+        "The k-mers most enriched in each group. Effect size is Cohen's d, up to 10: above 0.8 is large. They "
+        "were picked "
         "after seeing the groups, so they describe the groups and do not prove them."
     )
     return Findings(
@@ -69,13 +70,13 @@ def marker_findings(sample: Sample, view: View, groups: np.ndarray) -> Findings:
 
 def _marker_words(sample: Sample, view: View) -> Words:
     """Words of the length that counts most in the view, among those that can be counted in full and spelled."""
-    alphabet = sample.records.alphabet
+    alphabet = sample.sequences.alphabet
     heaviest = max(
         zip(view.weights, view.blocks, strict=True), key=lambda pair: (round(pair[0], 6), pair[1].words[-1].k)
     )
     like = heaviest[1].words[-1]
     k = min(like.k - len(like.skipped), COLUMN_BITS // Words(alphabet, 1).bits)
-    while word_share(sample.records, Words(alphabet, k)) < 1:
+    while word_share(sample.sequences, Words(alphabet, k)) < 1:
         k -= 1
     return Words(alphabet, k, like.neutral)
 

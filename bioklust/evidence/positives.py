@@ -36,15 +36,17 @@ def positive_findings(predictions: pd.DataFrame, study: Study, trial: Trial, nou
                 "most-likely-positive",
                 "shortlists",
                 "Most likely positive",
-                f"The unlabelled records most like those labelled {name}: test these first. Similarity runs from about 0 "
-                "(unrelated) to 1 (identical). Likeness in sequence suggests a shared trait, but does not show it.",
+                f"The unlabelled records most like those labelled {name}: test these first. Similarity runs "
+                "from about 0 "
+                "(unrelated) to 1 (identical). Likeness suggests a shared trait, but does not show it.",
                 _shortlist(candidates.head(size), records, study),
             ),
             Panel(
                 "best-negative-controls",
                 "shortlists",
                 "Best negative controls",
-                f"The records least like those labelled {name}. Test some too: with known negatives, accuracy can be measured.",
+                f"The records least like those labelled {name}. Test some too: with known negatives, accuracy can "
+                "be measured.",
                 _shortlist(candidates.tail(size)[::-1], records, study),
             ),
             _ranking(records, name),
@@ -81,7 +83,10 @@ def positive_findings(predictions: pd.DataFrame, study: Study, trial: Trial, nou
         verdict = f"left out in turn, {again} of {len(known)} known ones were found again"
         # The mean of ranks drawn by chance has this standard error; 1.64 of them is the one-sided 5% level.
         if auc < 0.5 + 1.64 / np.sqrt(12 * len(known)):
-            verdict = "but the known ones are not clearly more like each other than like the rest, so trust only close matches"
+            verdict = (
+                "but the known ones are not clearly more like each other than like the rest, so trust only "
+                "close matches"
+            )
     found.headline = (
         f"{called:,} of {counted(len(untested), 'unlabelled ' + noun)} resemble the "
         f"{(predictions.given_label == name).sum():,} labelled “{name}”; {verdict}."
@@ -112,7 +117,10 @@ def _ranking(records: pd.DataFrame, name: str) -> Panel:
     table = pd.concat(
         [part[:: len(part) // _CURVE_POINTS + 1] for _, part in table.groupby("record")], ignore_index=True
     )
-    help = "A step down at the cut means a distinct class. On a smooth slope the cut is a guess, and the order matters more."
+    help = (
+        "A step down at the cut means a distinct class. On a smooth slope the cut is a guess, and the order "
+        "matters more."
+    )
     return Panel(
         "ranking",
         "evaluation",

@@ -72,6 +72,17 @@ def cosines(products: np.ndarray, row_squares: np.ndarray, column_squares: np.nd
     return similarity
 
 
+def likeness(products: np.ndarray, row_squares: np.ndarray, column_squares: np.ndarray, usual: float) -> np.ndarray:
+    """A Gaussian of the distance, shifted to be 1 for identical records and 0 at the `usual` squared distance."""
+    similarity = products * np.float32(2 / usual)
+    similarity -= (row_squares / np.float32(usual))[:, None]
+    similarity -= column_squares / np.float32(usual)
+    np.exp(np.clip(similarity, -50, 0, out=similarity), out=similarity)
+    similarity -= np.float32(1 / np.e)
+    similarity *= np.float32(1 / (1 - 1 / np.e))
+    return similarity
+
+
 def inverse(matrix: np.ndarray) -> np.ndarray:
     """Of a positive definite matrix, in half the time of a general inverse."""
     factorise, invert = lapack.get_lapack_funcs(("potrf", "potri"), (matrix,))

@@ -7,6 +7,7 @@ import pandas as pd
 
 from bioklust.features.distinct import Distinct
 from bioklust.inputs.lineages import common_ancestor
+from bioklust.inputs.numbers import label_values
 
 UNKNOWN = -1
 
@@ -16,6 +17,8 @@ class Labels:
     codes: np.ndarray  # each record's place in `names`, or UNKNOWN
     names: tuple[str, ...]
     hidden: np.ndarray  # whether a record's label is being held out, which leaves its code UNKNOWN
+    twins: np.ndarray | None = None  # records with the same number here are identical, and are held out together
+    values: np.ndarray | None = None  # a numeric response, NaN where unknown; there are then no names, and one code
 
     @property
     def known(self) -> np.ndarray:
@@ -31,12 +34,14 @@ class Labels:
         return np.array([*self.names, ""], object)[self.codes]
 
     def take(self, rows: np.ndarray) -> "Labels":
-        return replace(self, codes=self.codes[rows], hidden=self.hidden[rows])
+        twins, values = (None if each is None else each[rows] for each in (self.twins, self.values))
+        return replace(self, codes=self.codes[rows], hidden=self.hidden[rows], twins=twins, values=values)
 
     def hiding(self, rows: np.ndarray) -> "Labels":
         codes, hidden = self.codes.copy(), self.hidden.copy()
         codes[rows], hidden[rows] = UNKNOWN, True
-        return replace(self, codes=codes, hidden=hidden)
+        values = None if self.values is None else np.where(hidden, np.nan, self.values)
+        return replace(self, codes=codes, hidden=hidden, values=values)
 
 
 def distinct_labels(given: list[str], distinct: Distinct) -> tuple[Labels, np.ndarray]:
@@ -44,6 +49,10 @@ def distinct_labels(given: list[str], distinct: Distinct) -> tuple[Labels, np.nd
 
     Such a sequence takes the label of most of its copies. Evenly split, it takes their common ancestor, if any.
     """
+    if len(distinct) == np.count_nonzero(distinct.of_row >= 0):  # no copies, so no votes
+        texts = np.array(given, object)[distinct.first_row]
+        codes, names = pd.factorize(np.where(texts == "", None, texts), sort=True)  # type: ignore[call-overload]
+        return Labels(codes, tuple(names), np.zeros(len(distinct), bool)), np.zeros(0, int)
     rows = pd.DataFrame({"record": distinct.of_row, "label": given}).query("record >= 0 and label != ''")
     votes = rows.value_counts().rename("votes").reset_index()
     leading = votes[votes.votes == votes.groupby("record").votes.transform("max")]
@@ -55,3 +64,8 @@ def distinct_labels(given: list[str], distinct: Distinct) -> tuple[Labels, np.nd
     codes[winners.record.to_numpy(int)] = known_codes
     conflicting = rows.index[rows.record.isin(votes.record[votes.record.duplicated()])].to_numpy(int)
     return Labels(codes, tuple(names), np.zeros(len(distinct), bool)), conflicting
+
+
+def numeric_labels(given: list[str], distinct: Distinct) -> Labels:
+    values = label_values(given)[distinct.first_row]
+    return Labels(np.where(np.isnan(values), UNKNOWN, 0), (), np.zeros(len(distinct), bool), values=values)

@@ -5,25 +5,29 @@ records, new ones included, are compared with the sample a chunk at a time.
 """
 
 from collections.abc import Callable, Hashable
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 
-from bioklust.features.graphs import NEIGHBOURS, closeness, cosines, leading_eigenvectors, nearest
+from bioklust.features.graphs import NEIGHBOURS, closeness, cosines, leading_eigenvectors, likeness, nearest
+from bioklust.features.kmer_columns import USUAL_K, KmerColumns
 from bioklust.features.products import CentredProducts, centre
-from bioklust.features.views import Block, View
+from bioklust.features.scaling import Scaler, TableProducts
+from bioklust.features.views import TABLE_VIEW, Block, View
 from bioklust.features.weighting import Weigher
-from bioklust.inputs.dataset import Sequences
+from bioklust.inputs.dataset import Measurements, Records, Sequences
 
 T = TypeVar("T")
 Products = tuple[np.ndarray, np.ndarray]
 
 # Principal axes are found this many at a time, so that smaller requests share one decomposition.
 COMPONENTS = 50
+_MOST_KEPT_CELLS = 50_000_000
 
 
 class Features:
-    def __init__(self, records: Sequences, sample: "Sample", places: np.ndarray | None = None) -> None:
+    def __init__(self, records: Records, sample: "Sample", places: np.ndarray | None = None) -> None:
         self.records = records
         self.sample = sample
         self.places = places  # each record's row in the sample, if these are members of it
@@ -31,6 +35,12 @@ class Features:
 
     def __len__(self) -> int:
         return len(self.records)
+
+    @property
+    def sequences(self) -> Sequences:
+        """The records, for code that tables never reach."""
+        assert isinstance(self.records, Sequences)
+        return self.records
 
     def remember(self, key: Hashable, make: Callable[[], T]) -> T:
         """Work that does not depend on any label is done once, for all candidates and folds."""
@@ -55,8 +65,29 @@ class Features:
         return products, squares
 
     def similarity(self, view: View) -> np.ndarray:
-        """(records, sample): the cosine about the sample's centre, so 1 is identical and about 0 unrelated."""
+        """(records, sample): the cosine about the sample's centre, so 1 is identical and about 0 unrelated.
+
+        The rows of a table may lie in so few dimensions that direction says little, so there it falls with distance.
+        """
+        if view == TABLE_VIEW:
+            return likeness(*self.products(view), self.sample.squares(view), self.sample.usual_distance)
         return cosines(*self.products(view), self.sample.squares(view))
+
+    def columns(self, k: int | None = None, rows: np.ndarray | None = None) -> Measurements:
+        """These records, or some, as named columns: a table's own, not yet scaled or filled, or else k-mers."""
+        if isinstance(records := self.records, Measurements):
+            return records if rows is None else records.take(rows)
+        k, sample = k or USUAL_K[records.alphabet], self.sample
+        counter = sample.remember(("counter", k), lambda: KmerColumns(sample.sequences, k, sample.reverse))
+        if rows is not None and len(self) * len(counter.names) > _MOST_KEPT_CELLS:
+            return counter(records.take(rows))
+        table = self.remember(("columns", k), lambda: counter(records))
+        return table if rows is None else table.take(rows)
+
+    def scaled(self) -> tuple[np.ndarray, list[str]]:
+        """A table's rows as the maps see them, filled, scaled and centred by the sample, and the columns' names."""
+        scaler = self.sample._learned(TABLE_VIEW.blocks[0])[0]
+        return scaler(self.records), scaler.names
 
     def components(self, view: View, count: int = COMPONENTS) -> np.ndarray:
         """Scores on the sample's principal axes. There may be fewer than asked for."""
@@ -89,7 +120,7 @@ class Features:
 class Sample(Features):
     is_part = False
 
-    def __init__(self, records: Sequences, copies: np.ndarray, *, reverse: bool = False) -> None:
+    def __init__(self, records: Records, copies: np.ndarray, *, reverse: bool = False) -> None:
         super().__init__(records, self, np.arange(len(records)))
         self.copies = copies  # how often each record is in the input
         self.reverse = reverse  # whether most records arrived on the other strand, on which k-mers are then spelled
@@ -100,6 +131,14 @@ class Sample(Features):
 
     def squares(self, view: View) -> np.ndarray:
         return self.remember(("squares", view), lambda: self.products(view)[1])
+
+    @cached_property
+    def usual_distance(self) -> float:
+        """The median squared distance between rows of a table that differ."""
+        products, squares = (each[:500] for each in self.products(TABLE_VIEW))
+        distances = squares[:, None] + squares - 2 * products[:, :500]
+        apart = distances[distances > 1e-5 * (squares[:, None] + squares)]
+        return float(np.median(apart)) if len(apart) else 1.0
 
     def principal_axes(self, view: View, count: int = COMPONENTS) -> tuple[np.ndarray, np.ndarray]:
         """Sums of squares along the leading axes, and the unit vectors of the sample's scores on them."""
@@ -115,8 +154,10 @@ class Sample(Features):
     def _block_products(self, block: Block) -> Products:
         return self._learned(block)[1].own
 
-    def _learned(self, block: Block) -> tuple[Weigher, CentredProducts]:
-        def learn() -> tuple[Weigher, CentredProducts]:
+    def _learned(self, block: Block) -> tuple[Any, CentredProducts | TableProducts]:
+        def learn() -> tuple[Any, CentredProducts | TableProducts]:
+            if isinstance(self.records, Measurements):
+                return (scaler := Scaler(self.records)), TableProducts(scaler)
             weigher = Weigher(block, self.records)
             return weigher, CentredProducts(weigher(self.records))
 

@@ -7,20 +7,22 @@ from typing import Literal
 import numpy as np
 
 from bioklust.features.words import Words
-from bioklust.inputs.dataset import Sequences
+from bioklust.inputs.dataset import Measurements, Records
 
 Weighting = Literal["root", "frequency", "tfidf"]
 
 
 @dataclass(frozen=True)
 class Block:
-    """Columns of k-mer counts that are weighted together."""
+    """Columns of k-mer counts that are weighted together or, with no words, the features of a table."""
 
     words: tuple[Words, ...]
     weighting: Weighting = "root"
 
     @property
     def title(self) -> str:
+        if not self.words:
+            return "the features"
         first, last = self.words[0], self.words[-1]
         return first.title if first == last else f"{first.k}- to {last.title}"
 
@@ -50,15 +52,22 @@ class View:
         return " + ".join(block.title for block in self.blocks)
 
 
-def k_range_view(records: Sequences, k_min: int, k_max: int, weighting: Weighting) -> View:
+TABLE_VIEW = View.of(Block(()))
+
+
+def k_range_view(records: Records, k_min: int, k_max: int, weighting: Weighting) -> View:
+    if isinstance(records, Measurements):
+        return TABLE_VIEW
     words = [Words(records.alphabet, k) for k in range(k_min, k_max + 1)]
     if weighting == "root":
         return View.of(*(Block((each,)) for each in words))
     return View.of(Block(tuple(words), weighting))
 
 
-def composition_blocks(records: Sequences) -> list[Block]:
+def composition_blocks(records: Records) -> list[Block]:
     """Short words, which every record holds: they show base, codon and amino-acid usage, and motifs."""
+    if isinstance(records, Measurements):
+        return []
     alphabet = records.alphabet
     if alphabet == "protein":
         return [Block((Words(alphabet, k),)) for k in (1, 2)]
@@ -67,8 +76,10 @@ def composition_blocks(records: Sequences) -> list[Block]:
     return [Block((words,)) for words in plain + neutral]
 
 
-def homology_blocks(records: Sequences) -> list[Block]:
+def homology_blocks(records: Records) -> list[Block]:
     """Words too long to share by chance: they show common descent. Longer records need longer words."""
+    if isinstance(records, Measurements):
+        return list(TABLE_VIEW.blocks)
     alphabet, length = records.alphabet, max(1.0, float(np.median(records.lengths)))
     if alphabet == "protein":
         extra = max(0, math.ceil(math.log(length, 20)) - 3)
@@ -84,6 +95,6 @@ def homology_blocks(records: Sequences) -> list[Block]:
     return [Block((each,)) for each in words]
 
 
-def general_view(records: Sequences) -> View:
+def general_view(records: Records) -> View:
     """For the map of a method that has no view of its own."""
     return View.of(homology_blocks(records)[0])

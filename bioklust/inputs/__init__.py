@@ -7,13 +7,13 @@ from bioklust.inputs.files import Input
 from bioklust.inputs.options import AmbiguousInput, ReadOptions
 
 if TYPE_CHECKING:
-    from bioklust.inputs.read import read_dataset
+    from bioklust.inputs.read import read_dataset, read_like
     from bioklust.inputs.summary import Preview, preview
 
-__all__ = ["AmbiguousInput", "Input", "Preview", "ReadOptions", "preview", "read_dataset"]
+__all__ = ["AmbiguousInput", "Input", "Preview", "ReadOptions", "preview", "read_dataset", "read_like"]
 
 # These need pandas, which `--help` and the forms should not wait for.
-_LAZY = {"read_dataset": "read", "preview": "summary", "Preview": "summary"}
+_LAZY = {"read_dataset": "read", "read_like": "read", "preview": "summary", "Preview": "summary"}
 
 
 def __getattr__(name: str) -> Any:

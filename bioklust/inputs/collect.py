@@ -38,6 +38,7 @@ class Collected:
     annotations: list[Mapping[str, str]] = field(default_factory=list)
     sources: list[Source] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+    noun: str = "sequence"
 
 
 def as_items(inputs: Any) -> list[Input | Record]:
@@ -63,6 +64,8 @@ def as_file(item: Any, unnamed: str) -> Input | None:
 
 
 def _as_item(item: Any) -> Input | Record:
+    if isinstance(item, Record):
+        return item
     if hasattr(item, "seq"):
         return from_seqrecord(item, _IN_MEMORY)
     is_bare = isinstance(item, str) and _BARE_SEQUENCE.fullmatch(item) and not os.path.exists(item)
@@ -124,7 +127,7 @@ def collect_plain(inputs: Any, options: ReadOptions) -> Collected | None:
 
 
 def _finish(found: Collected, records: Sequences, options: ReadOptions) -> Collected:
-    _make_ids_distinct(found)
+    make_ids_distinct(found)
     alphabet = decide_alphabet(records, found.ids, found.name) if options.alphabet == "auto" else options.alphabet
     found.records = replace(records, alphabet=alphabet)
     found.notices += ambiguity_notices(found.records, found.ids)
@@ -190,7 +193,7 @@ def distinct(names: list[str]) -> list[str]:
     return result
 
 
-def _make_ids_distinct(found: Collected) -> None:
+def make_ids_distinct(found: Collected) -> None:
     named = [id_ or f"record_{row}" for row, id_ in enumerate(found.ids, 1)]
     if nameless := [new for old, new in zip(found.ids, named, strict=True) if not old]:
         found.notices.append(f"Records without a name were named by their position: {some(nameless, 3)}.")

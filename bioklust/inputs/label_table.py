@@ -31,6 +31,7 @@ class Labelling:
     notices: list[str] = field(default_factory=list)
     metadata: dict[str, list[str]] = field(default_factory=dict)
     sources: list[Source] = field(default_factory=list)
+    column: str = ""  # of the label file
 
 
 def read_labels(given: Any, found: Collected, options: ReadOptions) -> Labelling:
@@ -99,7 +100,7 @@ def _labelling(aligned: Aligned, index: IdIndex, options: ReadOptions) -> Labell
         no_group = _NO_GROUP if is_result or is_taxonomy else ()
         labels, notices = clean_labels(columns[title], options, aligned.name, no_group)
         _refuse_conflicts(aligned, labels, index)
-        labelling.labels = by_record(labels)
+        labelling.labels, labelling.column = by_record(labels), title
         labelling.notices += notices
         if len(columns) > 1 or not (LABEL_HEADING.fullmatch(title) or title.startswith("column ")):
             labelling.matching += f' The labels are its column "{title}".'

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Collection
 
 from bioklust.inputs.lineages import from_sintax, ranks_of
+from bioklust.inputs.numbers import are_quantities
 from bioklust.inputs.options import UNKNOWN_LABELS, AmbiguousInput, ReadOptions, how_to_set, split_list
 from bioklust.inputs.wording import count, some
 
@@ -38,6 +39,9 @@ def clean_labels(
     """The label of each cell, empty where it is unknown, and notices of what was done."""
     is_unknown, cells = unknown_test(options, also_unknown), from_sintax(cells)
     seen = Counter(cells)
+    if options.minus_one == "auto" and are_quantities({cell: seen[cell] for cell in seen if not is_unknown(cell)}):
+        options = options.model_copy(update={"minus_one": "class"})  # among measured values, -1 is one more
+        is_unknown = unknown_test(options, also_unknown)
     unknown = {cell: number for cell, number in seen.most_common() if is_unknown(cell)}
     known = [cell for cell, _ in seen.most_common() if cell not in unknown]
     notices = []

@@ -6,21 +6,30 @@ import pandas as pd
 
 from bioklust.errors import InputError
 from bioklust.inputs.collect import Collected, as_items, collect, collect_plain
-from bioklust.inputs.dataset import Dataset
+from bioklust.inputs.dataset import Dataset, Measurements, Records, Sequences
+from bioklust.inputs.files import Input
+from bioklust.inputs.grid import holds_sequences, is_table
 from bioklust.inputs.label_names import labels_from_files, labels_from_headers, labels_from_lineages
 from bioklust.inputs.label_table import Labelling, read_labels
+from bioklust.inputs.measurements import read_measurements
 from bioklust.inputs.options import ReadOptions, how_to_set
+from bioklust.inputs.wording import some
 
 
 def read_dataset(inputs: Any, labels: Any = None, options: ReadOptions | None = None) -> Dataset:
     """Every record of the inputs, in order, with its label and metadata.
 
     `inputs` is one or a list of paths, Inputs, pasted texts, SeqRecords or bare sequences, or a mapping from id to
-    sequence. `labels` is a path, Input, pasted text or DataFrame, a mapping from id to label, or a list in the order
+    sequence; or tables of measurements, as files or a DataFrame.
+    `labels` is a path, Input, pasted text or DataFrame, a mapping from id to label, or a list in the order
     of the records. A fault raises InputError, and a question for the user AmbiguousInput.
     """
     options = options or ReadOptions()
-    found = collect_plain(inputs, options) or collect(as_items(inputs), options)
+    if not (found := collect_plain(inputs, options)):
+        items = _items(inputs)
+        if tables := _tables(items):
+            return read_measurements(tables, labels, options)
+        found = collect(items, options)
     labelling = _label(found, labels, options)
     metadata = {**_own_metadata(found), **labelling.metadata}
     return Dataset(
@@ -33,6 +42,47 @@ def read_dataset(inputs: Any, labels: Any = None, options: ReadOptions | None = 
         notices=list(filter(None, [*found.notices, labelling.matching, *labelling.notices])),
         matching=labelling.matching,
     )
+
+
+def read_like(stored: Records, inputs: Any, options: ReadOptions | None = None) -> Dataset:
+    """New records, without labels, that can be compared with those of an earlier dataset, read with its `options`.
+
+    A table gets the same columns, levels and scaling. Anything that cannot be compared raises InputError.
+    """
+    kept = (options or ReadOptions()).model_dump(include={"sample_per_file", "samples_in", "decimal_mark"})
+    items = _items(inputs)
+    if isinstance(stored, Measurements):
+        if not all(
+            isinstance(item, pd.DataFrame) or (isinstance(item, Input) and not holds_sequences(item)) for item in items
+        ):
+            raise InputError(
+                f"This analysis was made from a table. Give a table with the columns {some(stored.names)}."
+            )
+        return read_measurements(items, None, ReadOptions(**kept, label_column="none"), stored)
+    if _tables(items):
+        raise InputError("This analysis was made from sequences, so it cannot be applied to a table. Give sequences.")
+    dataset = read_dataset(items, None, ReadOptions(**kept, alphabet=options.alphabet if options else "auto"))
+    assert isinstance(dataset.records, Sequences)
+    if dataset.records.alphabet != stored.alphabet:
+        raise InputError(
+            f"This analysis was made from {stored.alphabet} sequences, but the new ones are {dataset.records.alphabet}."
+        )
+    return dataset
+
+
+def _items(inputs: Any) -> list[Any]:
+    return [inputs] if isinstance(inputs, pd.DataFrame) else list(as_items(inputs))
+
+
+def _tables(items: list[Any]) -> list[Any]:
+    """All the items, if they are tables, or none."""
+    tables = [item for item in items if isinstance(item, pd.DataFrame) or (isinstance(item, Input) and is_table(item))]
+    if 0 < len(tables) < len(items):
+        raise InputError(
+            f"{tables[0].name} is not a sequence file but a table, and the two cannot be analysed together. "
+            "If it holds labels, give it as the label file."
+        )
+    return tables
 
 
 def _label(found: Collected, labels: Any, options: ReadOptions) -> Labelling:

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bioklust.inputs.dataset import Alphabet, Dataset
+from bioklust.inputs.dataset import Alphabet, Dataset, Kind, Measurements, Role
+from bioklust.inputs.numbers import are_quantities, label_values
+from bioklust.inputs.scalings import SCALINGS
 
 
 @dataclass(frozen=True)
 class Preview:
     records: int
-    alphabet: Alphabet
+    alphabet: Alphabet | None  # None for a table, whose lengths are its number of features
     shortest: int
     median_length: int
     longest: int
@@ -20,15 +22,21 @@ class Preview:
     matching: str  # how labels were matched to records, in words; empty without labels
     metadata_columns: list[str]
     notices: list[str]  # all but `matching`
+    kind: Kind
+    roles: dict[str, Role]  # of a table's columns
+    scaling: str  # of a table's features, in words
+    has_numbers: bool  # whether every label is a number
+    has_quantities: bool  # whether those numbers look measured, and not like the numbers of classes
 
 
 def preview(dataset: Dataset) -> Preview:
     lengths = dataset.records.lengths
     classes = Counter(dataset.labels)
     unlabelled = classes.pop("", 0)
+    records = dataset.records
     return Preview(
         records=len(dataset),
-        alphabet=dataset.records.alphabet,
+        alphabet=None if isinstance(records, Measurements) else records.alphabet,
         shortest=int(lengths.min()),
         median_length=int(np.median(lengths)),
         longest=int(lengths.max()),
@@ -37,4 +45,9 @@ def preview(dataset: Dataset) -> Preview:
         matching=dataset.matching,
         metadata_columns=list(dataset.metadata.columns),
         notices=[notice for notice in dataset.notices if notice != dataset.matching],
+        kind=records.kind,
+        roles=dataset.roles,
+        scaling=SCALINGS[records.scaling] if isinstance(records, Measurements) else "",
+        has_numbers=bool(classes) and not np.isnan(label_values(classes)).any(),
+        has_quantities=are_quantities(classes),
     )

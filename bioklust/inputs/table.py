@@ -20,6 +20,8 @@ Rows = list[list[str]]
 Score = Callable[[Rows], int]
 
 _SAMPLE_ROWS = 300
+_SAMPLE_LETTERS = 20_000
+_WIDE = 200  # cells; wider rows may have been cut off at _SAMPLE_LETTERS, and count as equally wide
 _USUAL_SEPARATORS = "\t;,"
 _ONE_COLUMN = "\0"  # in no text file, so it splits nothing
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
@@ -101,7 +103,7 @@ def _counted(rows: Iterable[Any], name: str, cells: int = 0) -> Iterator[Any]:
 
 
 def trimmed(cells: Iterable[str]) -> list[str]:
-    row = [cell.strip() for cell in cells]
+    row = list(map(str.strip, cells))
     while row and not row[-1]:
         row.pop()
     return row or _BLANK
@@ -148,7 +150,7 @@ def _read_text(member: Member, score: Score) -> Table:
 
     try:
         for cells in _counted(_split(remembered(), separator, strict=True), member.name):
-            rows.append(trimmed(unescape_cell(cell) if cell[:1] == "'" else cell for cell in cells))
+            rows.append(trimmed(map(unescape_cell, cells) if "'" in "".join(cells) else cells))
     except csv.Error:
         raise InputError(
             f'Row {len(rows) + 1:,} of {member.name} has an unmatched quotation mark (") or an overlong cell. '
@@ -165,7 +167,7 @@ def _split(source: Iterable[str], separator: str, strict: bool = False) -> Itera
 
 
 def _find_separator(sample: list[str], score: Score) -> str:
-    sample = [line[:100_000] for line in sample if line.strip()]
+    sample = [line[:_SAMPLE_LETTERS] for line in sample if line.strip()]
     readings: dict[str, Rows] = {}
     for separator in _USUAL_SEPARATORS + _ONE_COLUMN + "| ":
         if separator == _ONE_COLUMN or any(separator in line for line in sample):
@@ -191,7 +193,14 @@ def _find_separator(sample: list[str], score: Score) -> str:
     return max(scores, key=scores.__getitem__)
 
 
+def is_delimited(sample: list[str]) -> bool:
+    """Whether most of these lines split into the same number of cells."""
+    sample = [line[:_SAMPLE_LETTERS] for line in sample if line.strip()]
+    separator = _find_separator(sample, lambda rows: 0)
+    return len(sample) > 1 and separator != _ONE_COLUMN
+
+
 def _regularity(rows: Rows) -> float:
     """The share of rows that split into the commonest number of cells, above one."""
-    widths = Counter(len(row) for row in rows if len(row) > 1)
+    widths = Counter(min(len(row), _WIDE) for row in rows if len(row) > 1)
     return max(widths.values()) / len(rows) if widths else 0

@@ -15,7 +15,11 @@ from pydantic import BaseModel, ConfigDict
 from bioklust.features.labels import Labels
 from bioklust.features.sample import Features
 from bioklust.features.views import View
-from bioklust.inputs.dataset import Sequences
+from bioklust.inputs.dataset import Dataset, Kind, Measurements, Records
+from bioklust.inputs.numbers import label_values
+from bioklust.inputs.options import how_to_set
+from bioklust.inputs.summary import Preview
+from bioklust.inputs.wording import shorten
 from bioklust.panels import Panel
 
 
@@ -63,11 +67,16 @@ class Method(Generic[P]):
     citation: ClassVar[str]  # one on each line
     order: ClassVar[int] = 100  # its place in lists
     needs: ClassVar[Literal["nothing", "one class", "two classes", "exactly two classes", "numbers"]]
+    takes: ClassVar[tuple[Kind, ...]] = ("sequences", "table")
     Parameters: ClassVar[type[Parameters]]
     # Whether it is fitted on the sample, labelled or not. If not, it is fitted on every labelled record.
     uses_unlabelled: ClassVar[bool] = False
     # Whether its confidence is only geometric, to be rescaled by how often held-out calls were right.
     needs_calibration: ClassVar[bool] = False
+    # Whether each call comes from resampling the record. That is dear, so only queries are called and no refit measures
+    # stability; and a query that copies a labelled record keeps its own call.
+    bootstraps_itself: ClassVar[bool] = False
+    opens_in_3d: ClassVar[bool] = False  # whether its result's maps open with three axes
 
     view: View  # set by `fit`: what the map, the neighbours and the markers look at
 
@@ -86,13 +95,51 @@ class Method(Generic[P]):
         return f"{cls.title} needs labels of {cls.needs}, and the data has {classes}. Add labels, or use auto."
 
     @classmethod
-    def shortest(cls, parameters: P, records: Sequences) -> int:
+    def refusal(cls, summary: Preview) -> str | None:
+        """Why this method does not suit a dataset, or None if it does."""
+        if summary.kind not in cls.takes:
+            wanted, given = ("a table", "sequences") if summary.kind == "sequences" else ("sequences", "a table")
+            return f"{cls.title} works on {wanted}, not on {given}. Choose another method, or auto."
+        if cls.needs != "numbers":
+            return cls.unsuited(len(summary.classes))
+        if len(summary.classes) < 2:
+            return (
+                f"{cls.title} needs a response with at least two different values. Name its column with "
+                f"{how_to_set('label_column', 'NAME')}, or give it as a label file."
+            )
+        if not summary.has_numbers:
+            word = list(summary.classes)[int(np.isnan(label_values(summary.classes)).argmax())]
+            return (
+                f'{cls.title} needs labels that are numbers, and "{shorten(word)}" is not one. Mend it or leave it '
+                "empty. If the labels are classes, use a classifier, or auto."
+            )
+        return None
+
+    @classmethod
+    def stand_in(cls, summary: Preview) -> str | None:
+        """The name of another method that should run in place of this one."""
+        return None
+
+    @classmethod
+    def select(cls, parameters: P, dataset: Dataset) -> Dataset:
+        """The dataset as this method needs it: with only the columns that it uses, say."""
+        return dataset
+
+    @classmethod
+    def learns_from(cls, parameters: P, records: Records, labels: Labels) -> Literal["sample", "labelled", "all"]:
+        """The records that `fit` is given."""
+        return "sample" if cls.uses_unlabelled else "labelled"
+
+    @classmethod
+    def shortest(cls, parameters: P, records: Records) -> int:
         """How many unambiguous letters in a row a record needs for this method to say anything about it."""
+        if isinstance(records, Measurements):
+            return 0
         return 3 if records.alphabet == "protein" else 6
 
     @classmethod
     def candidates(cls, parameters: P, features: Features, labels: Labels) -> list[P]:
-        """The parameters to search among on held-out labels. The first wins ties, and is used when none can be held out."""
+        """The parameters to search among on held-out labels. The first wins ties, and serves when there are none."""
         return [parameters]
 
     def fit(self, features: Features, labels: Labels) -> None:

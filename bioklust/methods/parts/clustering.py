@@ -11,7 +11,9 @@ from bioklust.features.labels import UNKNOWN, Labels
 from bioklust.features.sample import Features
 from bioklust.features.separation import silhouettes
 from bioklust.features.views import Weighting, k_range_view
-from bioklust.inputs.dataset import Sequences
+from bioklust.inputs.dataset import Measurements, Records
+from bioklust.inputs.options import FOR_SEQUENCES
+from bioklust.inputs.scalings import SCALINGS
 from bioklust.methods.base import Calls, Method, Parameters
 from bioklust.methods.parts.cluster_count import check_clusters, clusters_field
 from bioklust.methods.parts.naming import name_clusters
@@ -34,15 +36,21 @@ class ClusteringParameters(Parameters):
         title="Shortest k-mer",
         description="Records are compared by their words of every length from the shortest to the longest. "
         "Left empty, several ranges are tried on the labels.",
+        json_schema_extra=FOR_SEQUENCES,
     )
     k_max: int | None = Field(
-        None, ge=1, title="Longest k-mer", description="Short words show composition; long ones show common descent."
+        None,
+        ge=1,
+        title="Longest k-mer",
+        description="Short words show composition; long ones show common descent.",
+        json_schema_extra=FOR_SEQUENCES,
     )
     weighting: Weighting = Field(
         "root",
         title="Weighting",
         description="root: square roots of counts, which keeps repeats from dominating. frequency: counts over "
         "length. tfidf: rare words count more.",
+        json_schema_extra=FOR_SEQUENCES,
     )
     search: bool = Field(
         True,
@@ -97,13 +105,14 @@ class Clustering(Method[C]):
         raise NotImplementedError
 
     @classmethod
-    def shortest(cls, parameters: C, records: Sequences) -> int:
+    def shortest(cls, parameters: C, records: Records) -> int:
         return parameters.k_min or parameters.k_max or super().shortest(parameters, records)
 
     @classmethod
     def candidates(cls, parameters: C, features: Features, labels: Labels) -> list[C]:
         check_clusters(parameters.clusters, labels)
-        ranges = _K_RANGES[features.records.alphabet]
+        records = features.records
+        ranges: list[Any] = [(None, None)] if isinstance(records, Measurements) else _K_RANGES[records.alphabet]
         if parameters.k_min or parameters.k_max:
             ranges = [(parameters.k_min or parameters.k_max or 0, parameters.k_max or parameters.k_min or 0)]
         empty = {name: values for name, values in cls.options.items() if getattr(parameters, name) is None}
@@ -115,8 +124,8 @@ class Clustering(Method[C]):
 
     def fit(self, features: Features, labels: Labels) -> None:
         settings = self.parameters
-        assert settings.k_min and settings.k_max
-        self.view = k_range_view(features.records, settings.k_min, settings.k_max, settings.weighting)
+        self._records = features.records
+        self.view = k_range_view(features.records, settings.k_min or 0, settings.k_max or 0, settings.weighting)
         self._classes = labels.names
         self.number = settings.clusters or (max(2, len(labels.names)) if labels.names else self._best_number(features))
         self._names = name_clusters(self.cluster(features, self.number, labels.codes), self.number, labels)
@@ -136,9 +145,12 @@ class Clustering(Method[C]):
     def describe(self) -> str:
         settings = self.parameters
         steered = ", steered by the known labels" if self._classes else ""
+        features = f"k-mers of length {settings.k_min} to {settings.k_max} ({_WEIGHTINGS[settings.weighting]})"
+        if isinstance(self._records, Measurements):
+            features = f"{len(self._records.names):,} features ({SCALINGS[self._records.scaling]})"
         return (
-            f"Records were described by their k-mers of length {settings.k_min} to {settings.k_max} "
-            f"({_WEIGHTINGS[settings.weighting]}) and divided into {self.number} groups by {self.title}{steered}."
+            f"Records were described by their {features} and divided into {self.number} groups by "
+            f"{self.title}{steered}."
         )
 
     def _best_number(self, features: Features) -> int:

@@ -1,0 +1,206 @@
+"""Tables of measurements -> Dataset."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bioklust.errors import InputError
+from bioklust.inputs.collect import Collected, make_ids_distinct
+from bioklust.inputs.dataset import Dataset, Measurements, Source
+from bioklust.inputs.files import Input
+from bioklust.inputs.grid import Grid, read_grid
+from bioklust.inputs.label_table import Labelling, read_labels
+from bioklust.inputs.labels import clean_labels, fold
+from bioklust.inputs.numbers import MISSING, decimal_mark, label_values, numbers
+from bioklust.inputs.options import AmbiguousInput, ReadOptions, how_to_set
+from bioklust.inputs.roles import Column, assign_roles, find_column
+from bioklust.inputs.scalings import with_scaling
+from bioklust.inputs.wording import count, shorten, some
+
+# Columns that are not used can colour the map, but a thousand genes would swamp every menu.
+_MOST_METADATA = 100
+_MOST_LEVELS = 1000
+_CELLS_JUDGED = 200_000
+
+
+def read_measurements(
+    tables: Sequence[Input | pd.DataFrame], labels: Any, options: ReadOptions, like: Measurements | None = None
+) -> Dataset:
+    """Several tables are joined end to end. With `like`, they must hold its features, which are all that is used."""
+    grids = [read_grid(table, options) for table in tables]
+    name, columns = some([grid.name for grid in grids], 3), _columns(grids, options)
+    needed = (
+        [find_column(each, list(columns), name) if each not in columns else each for each in like.names] if like else []
+    )
+    roles = assign_roles(list(columns.values()), options, name, labels is not None, needed)
+    named = {role: title for title, role in roles.items()}
+    size = sum(len(grid.cells) for grid in grids)
+    ids = columns[named["id"]].cells.tolist() if "id" in named else list(map(str, range(1, size + 1)))
+    found = Collected(
+        name, ids=ids, headers=ids, noun="sample", notices=[each for grid in grids for each in grid.notices]
+    )
+    make_ids_distinct(found)
+
+    labelling = Labelling([""] * size) if labels is None else read_labels(labels, found, options)
+    if "label" in named:
+        labelling.labels, labelling.notices = clean_labels(columns[named["label"]].cells.tolist(), options, name)
+        labelling.matching = f'The labels are the column "{named["label"]}" of {name}.'
+    features = [columns[title] for title in needed or [title for title, role in roles.items() if role == "feature"]]
+    if labelling.column and (same := [each for each in features if fold(each.name) == fold(labelling.column)]):
+        roles[same[0].name] = "metadata"
+        features = [each for each in features if each is not same[0]]
+    _check_features(features, grids, name, like)
+    records = _measurements(features, like)
+    records = replace(like, values=records.values) if like else with_scaling(records, options.scaling, name)
+
+    metadata = {title: columns[title].cells for title, role in roles.items() if role == "metadata"}
+    kept = sorted(metadata, key=lambda title: columns[title].is_numeric)[:_MOST_METADATA]
+    sources = [
+        Source(file.name, file.sha256(), len(grid.cells))
+        for file, grid in zip(tables, grids, strict=True)
+        if isinstance(file, Input)
+    ]
+    notices = [*found.notices, labelling.matching, *labelling.notices, *_notices(records, features, labelling, like)]
+    return Dataset(
+        ids=found.ids,
+        descriptions=[""] * size,
+        records=records,
+        labels=labelling.labels,
+        metadata=pd.DataFrame(
+            {title or "row": metadata[title] for title in kept} | labelling.metadata, index=range(size), dtype=str
+        ),
+        sources=sources + labelling.sources,
+        notices=list(filter(None, notices)),
+        matching=labelling.matching,
+        roles=roles,
+    )
+
+
+def with_features(dataset: Dataset, names: list[str]) -> Dataset:
+    """The dataset with only these features, which may be taken from its metadata."""
+    table = dataset.records
+    assert isinstance(table, Measurements)
+    parts = []
+    for name in names:
+        if name in table.names:
+            parts.append(table.only([table.names.index(name)]))
+        else:
+            cells = dataset.metadata[name].to_numpy(object)
+            column = Column(name, cells, *numbers(cells, decimal_mark(pd.unique(cells)) or ","))
+            if column.is_numeric and column.is_word.any():
+                row = int(column.is_word.argmax())
+                raise InputError(
+                    f'"{shorten(cells[row])}", the {name} of {dataset.ids[row]}, is not a number. Mend it, or leave the cell empty.'
+                )
+            parts.append(_measurements([column], None))
+    records = Measurements(np.hstack([part.values for part in parts]), names, [part.levels[0] for part in parts])
+    return replace(dataset, records=with_scaling(records, "auto" if table.is_default else table.scaling, "The table"))
+
+
+def _columns(grids: list[Grid], options: ReadOptions) -> dict[str, Column]:
+    parts: dict[str, list[tuple[np.ndarray, ...]]] = {title: [] for grid in grids for title in grid.headings}
+    for grid in grids:
+        mark, own = _decimal_mark(grid, options), dict(zip(grid.headings, grid.cells.T, strict=True))
+        for title, pieces in parts.items():
+            cells = own[title] if title in own else np.full(len(grid.cells), "", object)
+            pieces.append((cells, *numbers(cells, mark)))
+    return {
+        title: Column(title, *(map(np.concatenate, zip(*pieces, strict=True)) if len(pieces) > 1 else pieces[0]))
+        for title, pieces in parts.items()
+    }
+
+
+def _decimal_mark(grid: Grid, options: ReadOptions) -> str:
+    if options.decimal_mark != "auto":
+        return "," if options.decimal_mark == "comma" else "."
+    with_commas = (cell for row in grid.cells.T if "," in "".join(row) for cell in row)
+    judged = [cell for cell, _ in zip(with_commas, range(_CELLS_JUDGED), strict=False)]
+    if mark := decimal_mark(judged) or decimal_mark([*judged, *grid.cells[:100].flat[:_CELLS_JUDGED]]):
+        return mark
+    if grid.separator in (";", ","):  # a spreadsheet separates by semicolons where the comma is its decimal mark
+        return "," if grid.separator == ";" else "."
+    raise AmbiguousInput(
+        f'In {grid.name}, the comma of "{shorten(next(cell for cell in judged if "," in cell))}" may be a decimal '
+        "mark, or may "
+        f"group thousands. Say which is the decimal mark with {how_to_set('decimal_mark', 'comma')}, or set "
+        "it to point.",
+        "decimal_mark",
+        ["comma", "point"],
+    )
+
+
+def _check_features(features: list[Column], grids: list[Grid], name: str, like: Measurements | None) -> None:
+    if not features:
+        raise InputError(
+            f"{name} is not a sequence file, nor a table with a column of measurements. If it holds labels, give it as "
+            f"the label file. To use columns of text, name them as {how_to_set('feature_columns', 'A,B')}."
+        )
+    for grid in grids:
+        if absent := sorted({column.name for column in features} - set(grid.headings)):
+            raise InputError(
+                f"{grid.name} lacks the columns {some(absent)}. Tables given together need the same features."
+            )
+    places = [(grid, row) for grid in grids for row in range(len(grid.cells))] if len(grids) > 1 else None
+    for place, column in enumerate(features):
+        if column.is_word.any() and (not like.levels[place] if like else column.is_numeric):
+            first, others = int(column.is_word.argmax()), int(column.is_word.sum()) - 1
+            grid, row = places[first] if places else (grids[0], first)
+            raise InputError(
+                f'"{shorten(column.cells[first])}" in {grid.place(row, column.name)} is not a number'
+                + (f", nor are {count(others, 'more cell')} there. " if others else ". ")
+                + "Mend it, or leave the cell empty if the value is missing. If the column is no measurement, "
+                "name it among "
+                f"{how_to_set('metadata_columns', shorten(column.name))}."
+            )
+
+
+def _measurements(features: list[Column], like: Measurements | None) -> Measurements:
+    """A column of text holds the place of each cell among its levels."""
+    levels = like.levels if like else [_levels(column) for column in features]
+    values = np.empty((len(features[0].cells), len(features)))
+    for place, (column, names) in enumerate(zip(features, levels, strict=True)):
+        if names:
+            codes = pd.Index(list(map(fold, names))).get_indexer(list(map(fold, column.cells)))
+            values[:, place] = np.where(codes < 0, np.nan, codes)
+        else:
+            values[:, place] = column.values
+    return Measurements(values, [column.name for column in features], levels)
+
+
+def _levels(column: Column) -> list[str]:
+    if not column.is_word.any():
+        return []
+    spellings = pd.Series(column.cells).value_counts().sort_index().sort_values(kind="stable").index
+    levels = {fold(cell): cell for cell in spellings if fold(cell) not in MISSING}  # the commonest spelling comes last
+    if len(levels) > _MOST_LEVELS:
+        raise InputError(f'The column "{column.name}" has {len(levels):,} different texts, too many to be a feature.')
+    return [levels[key] for key in sorted(levels)]
+
+
+def _notices(
+    records: Measurements, features: list[Column], labelling: Labelling, like: Measurements | None
+) -> list[str]:
+    notices, gaps = [], np.isnan(records.values)
+    if gaps.any():
+        names = [records.names[place] for place in np.flatnonzero(gaps.any(axis=0))]
+        new = " A category that was not seen before counts as missing." * bool(like and any(like.levels))
+        notices.append(
+            f"{count(int(gaps.sum()), 'missing value')} in {some(names)} took the median of the column, "
+            "which was found "
+            f"anew from the training rows of each fold.{new}"
+        )
+    known = np.flatnonzero(np.array(labelling.labels, object) != "")[:1000]
+    truth = label_values([labelling.labels[row] for row in known])
+    if (
+        len(set(truth)) > 1
+        and len(known) > 10
+        and (same := (records.values[known] == truth[:, None]).all(axis=0)).any()
+    ):
+        notices.append(
+            f'The feature "{features[int(same.argmax())].name}" equals the labels, so it gives the answer away. '
+            f"Unless it will be known for new samples, name it among {how_to_set('metadata_columns', 'NAME')}."
+        )
+    return notices

@@ -1,0 +1,70 @@
+"""Text cells -> numbers, however a spreadsheet spelled them."""
+
+import math
+import re
+from collections.abc import Collection, Iterable
+
+import numpy as np
+import pandas as pd
+
+MISSING = {"", "na", "n/a", "n.a.", "#n/a", "nan", "<na>", "null", "none", "missing", "?", "-", "--", "."}
+_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+_GROUPED = {mark: re.compile(rf"[-+]?[1-9][0-9]{{0,2}}([{others}][0-9]{{3}})+([{mark}][0-9]+)?") for mark, others in
+            {".": ", '", ",": ". '"}.items()}  # fmt: skip
+_WITH_MARK = re.compile(r"[-+−]?[0-9.,]*[0-9][.,][0-9][0-9.,]*([eE][-+]?[0-9]+)? ?%?")
+_TYPOGRAPHY = str.maketrans("−–\xa0\u202f’", "--  '")
+# Labels with no more distinct numbers than this are the names of classes.
+_MOST_NUMBERED_CLASSES = 10
+
+
+def number(cell: str, mark: str = ".") -> float:
+    """NaN unless the cell is a finite number. `mark` is the decimal mark; the other may group thousands."""
+    text = cell.translate(_TYPOGRAPHY).removesuffix("%").strip()
+    if _GROUPED[mark].fullmatch(text):
+        text = re.sub(rf"[^-0-9{mark}]", "", text)
+    text = text.replace(",", ".") if mark == "," else text
+    return value if _NUMBER.fullmatch(text) and math.isfinite(value := float(text)) else math.nan
+
+
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The mark that these cells use, or None if all their commas could as well group thousands."""
+    commas = points = False
+    for cell in filter(_WITH_MARK.fullmatch, cells):
+        if "," in cell and not _GROUPED["."].fullmatch(cell):
+            return ","
+        commas |= "," in cell
+        points |= cell.count(",") > 1 or ("." in cell and not _GROUPED[","].fullmatch(cell))
+    return None if commas and not points else "."
+
+
+def numbers(cells: np.ndarray, mark: str) -> tuple[np.ndarray, np.ndarray]:
+    """The value of each cell, NaN where it has none, and whether it holds a word other than one for "missing"."""
+    try:
+        text = "".join(cells)
+        if "_" not in text and (mark == "." or "." not in text):  # Python would read 1_2 as 12
+            values = cells.astype(float)
+            if np.isfinite(values).all():
+                return values, np.zeros(len(cells), bool)
+    except ValueError:
+        pass
+    codes, spellings = pd.factorize(cells)
+    values = np.array([number(cell, mark) for cell in spellings])
+    is_word = np.isnan(values) & np.array([cell.casefold() not in MISSING for cell in spellings])
+    return values[codes], is_word[codes]
+
+
+def label_values(labels: Collection[str]) -> np.ndarray:
+    """Labels as numbers, NaN where one is not."""
+    cells = np.array(list(labels), object)
+    return numbers(cells, decimal_mark(pd.unique(cells)) or ".")[0]
+
+
+def are_quantities(counts: dict[str, int]) -> bool:
+    """Whether labels, given with how often each occurs, are measured values and not the numbers of classes."""
+    if len(counts) <= 2 or np.isnan(values := label_values(counts)).any():
+        return False
+    rare = sum(counts.values()) < 3 * len(counts)
+    if (values % 1).any():
+        return rare or len(counts) > 3 * _MOST_NUMBERED_CLASSES
+    # Numbered classes run on without gaps.
+    return rare and len(counts) > _MOST_NUMBERED_CLASSES and np.ptp(values) > 1.2 * len(counts)
