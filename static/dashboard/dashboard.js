@@ -130,10 +130,15 @@
   }
 
   // Dash itself tells only the console when a callback fails.
-  new PerformanceObserver((requests) => {
-    const failed = ({ name, responseStatus: status }) => name.endsWith("_dash-update-component") && (status === 0 || status >= 400);
-    if (requests.getEntries().some(failed)) document.getElementById("dashboard-failed").hidden = false;
-  }).observe({ type: "resource" });
+  const send = window.fetch.bind(window);
+  window.fetch = (address, options) => {
+    const answer = send(address, options);
+    if (String(address).endsWith("_dash-update-component")) {
+      const warn = () => (document.getElementById("dashboard-failed").hidden = false);
+      answer.then(({ ok }) => ok || warn(), warn);
+    }
+    return answer;
+  };
 
   function on(type, selector, act) {
     const listener = (event) => {

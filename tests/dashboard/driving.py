@@ -23,7 +23,7 @@ def choose(page, control, option):
 def traces(page):
     """The map's traces that hold records."""
     return page.evaluate(
-        f"""{PLOT}._fullData.filter(t => t.customdata && t.visible === true).map(t => ({{
+        f"""({PLOT}?._fullData ?? []).filter(t => t.customdata && t.visible === true).map(t => ({{
             name: t.name, type: t.type, opacity: t.opacity, symbol: t.marker.symbol,
             rows: [...t.customdata], x: [...t.x]}}))"""
     )

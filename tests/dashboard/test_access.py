@@ -69,6 +69,7 @@ def test_a_page_that_has_lost_access_says_that_it_is_stale(browser, server, stor
         page.goto(server.sign_in)
         opened(page, stored["small"])
         expect(page.locator("#dashboard-failed")).to_be_hidden()
+        page.wait_for_load_state("networkidle")  # a late answer would set the cookie again
         context.clear_cookies()
         choose(page, "colour-by", "site")
         expect(page.locator("#dashboard-failed")).to_be_visible()

@@ -137,7 +137,7 @@ def test_the_table_sorts_searches_and_filters_and_lights_the_map(dashboard):
 
     page.locator("#records [row-index='0'] input").check()
     search.fill("bat")
-    eventually(lambda: int(listed_ids(page)[0][1:]) % 3 if listed_ids(page) else None, 0)
+    eventually(lambda: {int(name[1:]) % 3 for name in listed_ids(page)}, {0})
     second = int(listed_ids(page)[0][1:])
     page.locator("#records [row-index='0'] input").check()
     expect(page.locator("#selected-count")).to_have_text("2 of 60 ticked")
