@@ -133,7 +133,7 @@
   const send = window.fetch.bind(window);
   window.fetch = (address, options) => {
     const answer = send(address, options);
-    if (String(address).endsWith("_dash-update-component")) {
+    if (String(address).includes("_dash-update-component")) {
       const warn = () => (document.getElementById("dashboard-failed").hidden = false);
       answer.then(({ ok }) => ok || warn(), warn);
     }
