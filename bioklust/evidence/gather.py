@@ -18,6 +18,7 @@ from bioklust.features.layout import Layout
 from bioklust.features.study import Study
 from bioklust.inputs.dataset import Sequences
 from bioklust.panels import Panel
+from bioklust.result import UNASSIGNED
 
 
 def gather(predictions: pd.DataFrame, study: Study, layout: Layout, trial: Trial, stability: pd.Series) -> Findings:
@@ -30,7 +31,7 @@ def gather(predictions: pd.DataFrame, study: Study, layout: Layout, trial: Trial
     if classes == 1:
         found.add(positive_findings(predictions, study, trial, records.noun))
     elif classes:
-        assigned = int(((predictions.given_label == "") & (predictions.predicted_label != "")).sum())
+        assigned = int(((predictions.given_label == "") & (predictions.label != UNASSIGNED)).sum())
         found.add(accuracy_findings(trial, study.labels, assigned - called_novel(predictions), records.noun))
         found.add(disputed_labels(predictions))
     lead_with_novel(found, called_novel(predictions), records.noun)

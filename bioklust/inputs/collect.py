@@ -201,5 +201,5 @@ def make_ids_distinct(found: Collected) -> None:
     if renamed := [f"{old} as {new}" for old, new in zip(named, found.ids, strict=True) if old != new]:
         found.notices.append(
             f"Found {count(len(renamed), 'duplicate id')}. Every record was kept, and the later ones were renamed: "
-            f"{some(renamed)}. A label for such an id goes to its first record."
+            f"{some(renamed)}. A label for such an id goes to its first record in the file with most labels."
         )

@@ -173,13 +173,23 @@ def align_by_id(table: Table, position: int, index: IdIndex) -> Aligned:
     return aligned
 
 
+def _by_coverage(records: list[int], index: IdIndex) -> dict[int, list[int]]:
+    """The records of each shared id, first those of the file that the table covers best: the reference."""
+    sharing = {record: [record, *later] for record, later in index.namesakes.items()}
+    named = Counter(index.files[each] for record in set(records) for each in sharing.get(record, [record]))
+    coverage = {file: (-named[file] / size, -named[file]) for file, size in Counter(index.files).items()}
+    return {record: sorted(rows, key=lambda row: coverage[index.files[row]]) for record, rows in sharing.items()}
+
+
 def _with_namesakes(records: list[int], rows: Rows, index: IdIndex) -> list[int]:
     """Where records share an id, a repeated row speaks of the next of them. Rows that differ cannot be told apart."""
-    waiting = {record: iter(later) for record, later in index.namesakes.items()}
+    sharing = _by_coverage(records, index)
+    waiting = {record: iter(ordered[1:]) for record, ordered in sharing.items()}
     first: dict[int, list[str]] = {}
     result = []
     for record, row in zip(records, rows, strict=True):
-        result.append(next(waiting[record], record) if first.get(record) == row else record)
+        chosen = sharing.get(record, [record])[0]
+        result.append(next(waiting[record], chosen) if first.get(record) == row else chosen)
         if record in waiting:
             first.setdefault(record, row)
     return result

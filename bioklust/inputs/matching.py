@@ -65,9 +65,10 @@ class Match(NamedTuple):
 
 
 class IdIndex:
-    def __init__(self, ids: list[str], headers: list[str]) -> None:
+    def __init__(self, ids: list[str], headers: list[str], files: list[str] | None = None) -> None:
         self.ids = ids
         self.headers = headers
+        self.files = files or [""] * len(ids)
         self._keys: dict[Callable[[str, str], Collection[str]], dict[str, int]] = {}
 
     def _rows_by_key(self, rule: Rule) -> dict[str, int]:

@@ -9,7 +9,7 @@ from pydantic import Field
 from bioklust.features.labels import Labels
 from bioklust.features.sample import Features
 from bioklust.features.views import general_view
-from bioklust.inputs.dataset import Sequences
+from bioklust.inputs.dataset import Records, Sequences
 from bioklust.methods.base import Calls, Method, Parameters
 from bioklust.methods.parts.bootstrap import Resampling, Verdicts, classify
 from bioklust.methods.parts.likeness import resembling
@@ -47,6 +47,12 @@ class NaiveBayesParameters(Parameters):
         title="Pseudocount",
         description="The lower it is, the more a word that a taxon lacks counts against it. The RDP classifier uses "
         "1. Left empty, it is chosen by leaving references out one at a time.",
+    )
+    count_repeats: bool = Field(
+        False,
+        title="Count a read's repeated words",
+        description="As the RDP classifier does. Otherwise each word counts once, so that a run of one letter cannot "
+        "outweigh the rest of the read.",
     )
     bootstraps: int = Field(
         100,
@@ -88,7 +94,8 @@ class NaiveBayes(Method[NaiveBayesParameters]):
     Parameters = NaiveBayesParameters
 
     @classmethod
-    def shortest(cls, parameters: NaiveBayesParameters, records: Sequences) -> int:
+    def shortest(cls, parameters: NaiveBayesParameters, records: Records) -> int:
+        assert isinstance(records, Sequences)
         return parameters.k or USUAL_K[records.alphabet]
 
     def fit(self, features: Features, labels: Labels) -> None:
@@ -99,11 +106,11 @@ class NaiveBayes(Method[NaiveBayesParameters]):
 
         def tally(vocabulary: Vocabulary) -> tuple[Tally, WordLists]:
             words = features.remember(
-                vocabulary, lambda: vocabulary.lists(on_one_strand(features.records), compact=True)
+                vocabulary, lambda: vocabulary.lists(on_one_strand(features.sequences), compact=True)
             )
             return Tally(words, labels.known, taxa, vocabulary.width()), words
 
-        self._vocabulary = Vocabulary.suiting(features.records, self.parameters.k)
+        self._vocabulary = Vocabulary.suiting(features.sequences, self.parameters.k)
         counts, words = tally(self._vocabulary)
         if self.parameters.pseudocount:
             self._pseudocount, self._table = self.parameters.pseudocount, counts.table(self.parameters.pseudocount)
@@ -112,15 +119,16 @@ class NaiveBayes(Method[NaiveBayesParameters]):
 
         # Any record holds most short words, so they cannot show whether a read is related to the reference.
         self._telling = self._vocabulary, self._table
-        usual = Vocabulary.suiting(features.records, None)
+        usual = Vocabulary.suiting(features.sequences, None)
         if self.parameters.least_likeness and self._vocabulary.words.k < usual.words.k:
             self._telling = usual, tally(usual)[0].table(self._pseudocount)
 
     def predict(self, features: Features) -> Calls:
-        reads, hashes = on_own_strand(features.records)
+        reads, hashes = on_own_strand(features.sequences)
         seeds = hashes ^ np.uint64(self.seed)
         strands = [reads, turned(reads, np.ones(len(reads), bool))] if reads.alphabet == "nucleotide" else [reads]
-        lists, parameters = [self._vocabulary.lists(strand) for strand in strands], self.parameters
+        parameters = self.parameters
+        lists = [self._vocabulary.lists(strand, repeats=parameters.count_repeats) for strand in strands]
         resampling = Resampling(parameters.bootstraps, parameters.bootstrap_share, parameters.exact_bootstrap)
         verdicts = classify(self._table, self._nodes, lists, seeds, resampling)
         alike = verdicts.depths > 0

@@ -142,6 +142,14 @@ def test_a_copy_of_a_reference_is_called_like_any_other_read():
     assert found.confidence[0] == found.confidence_genus[0] >= 0.8
 
 
+def test_repeated_words_count_only_when_asked():
+    reference = random_sequences(2, 100, letters=PROTEIN)
+    reference[1] += "QQQQ"
+    read = reference[0][:40] + "Q" * 100
+    best = [calls([read], reference, "AB", count_repeats=repeats).predicted_label[0] for repeats in (False, True)]
+    assert best == ["A", "B"]
+
+
 def test_flat_labels_of_proteins():
     texts, truth = families([8, 8, 8], 200, 0.2, letters=PROTEIN)
     queries = [*texts[::8], *random_sequences(5, 200, seed=5, letters=PROTEIN)]
@@ -162,6 +170,7 @@ def test_the_panels_count_each_sequence_once_and_export_for_qiime(tmp_path):
     ids = [*(f"r{row}" for row in range(23)), *"abcd"]
     labels = [*LINEAGES[:10], GENERA[3], *LINEAGES[11:], *[GENERA[3]] * 3, *[""] * 4]  # one mislabel, with three copies
     result = bioklust.analyze(fasta([*REFERENCE, *[REFERENCE[10]] * 3, *queries], ids), labels, "naive-bayes")
+    assert result.run.headline.startswith("2 sequences assigned")
     ranks = panel(result, "ranks")
     assert ranks["rank"].tolist() == ["kingdom", "family", "genus"]
     assert ranks.accuracy.tolist() == [1, 1, 0.95] == [1, 1, result.run.evaluation["accuracy"]]

@@ -52,6 +52,17 @@ def test_lineages_in_a_table(heading, lineage):
     assert dataset.labels == [*map(lineage.format, "AAAB"), "", ""]
 
 
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize("query_ids", ["12", "19"])
+def test_a_query_that_shares_an_id_with_the_reference_does_not_take_its_label(step, query_ids):
+    files = [
+        Input("queries.fa", fasta(TEXTS[4:], query_ids).encode()),
+        Input("ref.fa", fasta(TEXTS[:3], "123").encode()),
+    ]
+    labels = read_dataset(files[::step], "id,label\n1,A\n2,B\n3,C\n").labels
+    assert labels == (["", "", *"ABC"] if step == 1 else [*"ABC", "", ""])
+
+
 def test_spaces_and_a_closing_semicolon_make_no_new_taxon():
     assert read_dataset(TEXTS[:3], ["A; B", "A;B", "A;B;"]).labels == ["A; B"] * 3
 

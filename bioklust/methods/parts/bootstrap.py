@@ -16,7 +16,7 @@ _CLEAR_STRAND = 1.0
 
 
 class Resampling(NamedTuple):
-    count: int
+    times: int
     share: float  # of a read's words, in each
     exact: bool  # score every taxon, with no shortlist
 
@@ -82,7 +82,7 @@ def _classify(
             if other_floor + other_scores.max() / len(other) > floor + scores.max() / len(words):
                 words, scores, floor, out.reverse[read] = other, other_scores, other_floor, not out.reverse[read]
 
-        best = scores.argmax()
+        best = int(scores.argmax())
         depth, tied = nodes.shape[1], 0
         for taxon in range(len(scores)):
             if scores[taxon] == scores[best]:
@@ -138,7 +138,7 @@ def _vote(
         penalties[place] = int(draws * table.penalties[taxon])
         shared[place] = _shared_ranks(nodes, shortlist[0], taxon)
     votes[:] = 0
-    for _ in range(resampling.count):
+    for _ in range(resampling.times):
         for place in range(0, draws, 2):
             state, bits = next_random(state)
             drawn[place], drawn[place + 1] = below(bits, len(words)), below(bits >> np.uint64(32), len(words))

@@ -34,14 +34,17 @@ class Vocabulary:
     def width(self) -> int:
         return count_columns(Sequences.of([], self.words.alphabet), self.words, self.share).shape[1]
 
-    def lists(self, records: Sequences, *, compact: bool = False) -> WordLists:
+    def lists(self, records: Sequences, *, compact: bool = False, repeats: bool = False) -> WordLists:
         """A reference can hold a hundred million words, so it is counted a chunk at a time and kept `compact`."""
         kind = np.uint16 if compact and self.width() <= 1 << 16 else np.uint32
         words, starts = np.empty(len(records.letters), kind), np.zeros(len(records) + 1, np.int64)
         for first, last in pairwise(np.cumsum([0, *map(len, in_chunks(records, np.arange(len(records))))])):
             counts = count_columns(records.span(first, last), self.words, self.share)
-            starts[first : last + 1] = starts[first] + counts.indptr
-            words[starts[first] : starts[last]] = counts.indices
+            held, offsets = counts.indices, counts.indptr
+            if repeats:
+                held, offsets = np.repeat(held, counts.data), np.append(0, counts.data.cumsum())[offsets]
+            starts[first : last + 1] = starts[first] + offsets
+            words[starts[first] : starts[last]] = held
         return WordLists(starts, words)
 
 

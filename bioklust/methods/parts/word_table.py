@@ -188,7 +188,7 @@ def log_probabilities(table: Table, words: np.ndarray, taxon: int) -> np.ndarray
     logs = np.empty(len(words))
     for place, word in enumerate(words):
         if dense_row[word] >= 0:
-            gain = np.int64(dense[dense_row[word], taxon])
+            gain = int(dense[dense_row[word], taxon])
         else:
             gain = 0
             for entry in range(np.uint64(starts[word]), np.uint64(starts[word + 1])):
@@ -210,7 +210,7 @@ def _recovered(
         scores = scores_of(table, words)
         score = -int(len(words) * fewer[taxon])
         for word in words:
-            score += _gain(count_of[word] - 1, weights[word])
+            score += _gain(int(count_of[word]) - 1, weights[word])
         scores[taxon] = score - 1
         recovered[row] = scores.max() < score
     return recovered
