@@ -1,12 +1,15 @@
 """Tables as files that open correctly in a spreadsheet."""
 
 import math
+import re
+from collections.abc import Iterable, Iterator
 from io import BytesIO
 from typing import Any
 
 import pandas as pd
 
 from bioklust.inputs.cells import escape_cell
+from bioklust.panels import Panel
 
 MAX_XLSX_ROWS = 100_000
 
@@ -23,6 +26,38 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
 def _escaped_column(column: pd.Series) -> pd.Series:
     cells = [escape_cell(cell) if isinstance(cell, str) else cell for cell in column.tolist()]
     return pd.Series(cells, index=column.index, dtype=object)
+
+
+def panel_file(panel: Panel) -> Iterator[bytes]:
+    """The file `panel.file_name`, in pieces."""
+    return tsv_lines(panel.table) if panel.file_name.endswith(".tsv") else iter([csv_bytes(panel.table)])
+
+
+def is_matrix(frame: pd.DataFrame) -> bool:
+    """Whether it is a column of names, and then only single-precision numbers."""
+    return frame.shape[1] > 1 and bool((frame.dtypes.iloc[1:] == "float32").all())
+
+
+def tsv_lines(frame: pd.DataFrame) -> Iterator[bytes]:
+    """For other programs: UTF-8 with no byte order mark and no quotes. A line at a time, as a matrix can be huge."""
+    yield _tsv_line(frame.columns)
+    if is_matrix(frame):
+        numbers = "\t%.7g" * (frame.shape[1] - 1) + "\n"  # far faster than cell by cell
+        for name, row in zip(frame.iloc[:, 0], frame.iloc[:, 1:].to_numpy(), strict=True):
+            yield (_tsv_cell(name) + numbers % tuple(row.tolist())).encode()
+    else:
+        yield from map(_tsv_line, frame.itertuples(index=False, name=None))
+
+
+def _tsv_line(cells: Iterable[Any]) -> bytes:
+    return ("\t".join(map(_tsv_cell, cells)) + "\n").encode()
+
+
+def _tsv_cell(cell: Any) -> str:
+    if not isinstance(cell, str):
+        return "" if pd.isna(cell) else str(cell)
+    text = escape_cell(re.sub(r"[\t\r\n]", " ", cell))
+    return f"'{text}" if text.startswith('"') else text  # a reader would take an opening quote away, and run on
 
 
 def xlsx_bytes(frame: pd.DataFrame, sheet_name: str) -> bytes:

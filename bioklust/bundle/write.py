@@ -14,7 +14,7 @@ from bioklust.bundle.fasta import fasta_records, file_names
 from bioklust.bundle.layout import GROUPS, MODEL, MODEL_FIELDS, RESULT, RUN
 from bioklust.bundle.methods_text import methods_text, repeat_command
 from bioklust.bundle.packing import pack
-from bioklust.bundle.tables import MAX_XLSX_ROWS, csv_bytes, xlsx_bytes
+from bioklust.bundle.tables import MAX_XLSX_ROWS, csv_bytes, panel_file, xlsx_bytes
 from bioklust.inputs.dataset import Sequences
 from bioklust.report.columns import has_numeric_labels
 from bioklust.report.figures import MapView
@@ -67,7 +67,6 @@ def _write_summary(result: Result, folder: Path, input_paths: Sequence[str] | No
 
 def _write_tables(result: Result, folder: Path) -> None:
     tables = {"predictions": result.predictions}
-    tables |= {f"tables/{panel.name}": panel.table for panel in result_panels(result)}
     for name, ordination in result.maps.items():
         # Seven digits are more than any plot shows, and half as much to write.
         coordinates = pd.DataFrame(ordination.coordinates.astype("float32"), columns=ordination.axes)
@@ -76,6 +75,9 @@ def _write_tables(result: Result, folder: Path) -> None:
     (folder / "tables").mkdir()
     for name, table in tables.items():
         (folder / f"{name}.csv").write_bytes(csv_bytes(table))
+    for panel in result_panels(result):
+        with (folder / "tables" / panel.file_name).open("wb") as file:
+            file.writelines(panel_file(panel))
     if len(result.predictions) <= MAX_XLSX_ROWS:
         (folder / "predictions.xlsx").write_bytes(xlsx_bytes(result.predictions, "predictions"))
 

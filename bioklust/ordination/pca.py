@@ -1,35 +1,42 @@
 """Principal component analysis."""
 
 import numpy as np
-import pandas as pd
 
-from bioklust.features.layout import AXES, Layout
+from bioklust.features.layout import Layout
 from bioklust.features.sample import Features
 from bioklust.features.study import Study
-from bioklust.ordination.base import MapKind, MapOptions, at_least
-from bioklust.panels import Chart, Map, Panel
+from bioklust.ordination.base import Canvas, MapKind, at_least
+from bioklust.ordination.loadings import loadings_panel
+from bioklust.ordination.scaling import classical_scaling
+from bioklust.ordination.scree import scree_panel
+from bioklust.panels import Map
 
 
-def pca(study: Study, layout: Layout, options: MapOptions, seed: int) -> Map:
-    coordinates = at_least(3, layout.scores)
-    total = float(study.sample.squares(layout.view).sum())
-    explained = np.minimum((coordinates[study.sample_rows] ** 2).sum(axis=0) / max(total, 1e-30), 1)[:AXES]
-    axes = [f"PC{axis + 1}" for axis in range(coordinates.shape[1])]
-    scree = Panel(
-        "pca-scree",
-        "map",
-        "Variation on each axis",
-        "If the first bars are short, the plot shows only a small part of how the records differ.",
-        pd.DataFrame({"axis": axes, "share explained": explained.round(4)}),
-        Chart("bar", "axis", "share explained"),
-        show_table=False,
-    )
+def pca(canvas: Canvas) -> Map:
+    sample, view, rows = canvas.study.sample, canvas.layout.view, canvas.study.sample_rows
     help = "The directions in which the records differ most. Points that lie close may still differ on other axes."
-    return Map(PCA.name, PCA.title, coordinates, axes, explained.tolist(), help, panels=[scree])
+    if len(rows) == len(canvas.study.distinct) and sample.copies.max() > 1:
+        # The sample's own axes count a record once, but a PCA of the input counts every copy.
+        scaling = classical_scaling(sample.products(view)[0].astype(np.float32), sample.copies)
+        coordinates, explained, weights = scaling.coordinates, scaling.explained, scaling.weights
+        rule = {"weights": weights, "offset": scaling.offset}
+    else:
+        coordinates, rule = canvas.layout.scores, {}
+        variances = np.maximum((coordinates[rows] ** 2).sum(axis=0), 1e-300)
+        explained = np.minimum(variances / max(float(sample.squares(view).sum()), 1e-30), 1)
+        weights = coordinates[rows] / variances
+    if len(rows) < len(canvas.study.distinct):
+        help += f" The axes are those of a sample of {len(rows):,} records."
+    coordinates, explained = at_least(3, coordinates), at_least(3, explained[None])[0]
+    axes = [f"PC{axis + 1}" for axis in range(coordinates.shape[1])]
+    panels = [scree_panel(PCA.name, axes, explained), loadings_panel(sample, view, weights, axes)]
+    return Map(PCA.name, PCA.title, coordinates, axes, explained.tolist(), help, panels=panels, rule=rule)
 
 
 def place(saved: Map, study: Study, new: Features, layout: Layout) -> np.ndarray:
-    return at_least(3, layout.scores)
+    if not saved.rule:
+        return at_least(3, layout.scores)
+    return at_least(3, new.products(layout.view)[0] @ saved.rule["weights"] + saved.rule["offset"])
 
 
 PCA = MapKind("pca", "PCA", "The main directions of variation. Quick, and distances keep their meaning.", pca, place)

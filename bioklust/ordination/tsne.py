@@ -7,26 +7,21 @@ import numpy as np
 from bioklust.features.layout import Layout
 from bioklust.features.sample import Features
 from bioklust.features.study import Study
-from bioklust.ordination.base import MapKind, MapOptions, at_least
+from bioklust.ordination.base import Canvas, MapKind, at_least
+from bioklust.ordination.embedding import affinities, embed
 from bioklust.panels import Map
 
 _CITATION = "van der Maaten and Hinton (2008) Visualizing data using t-SNE. JMLR 9:2579-2605."
 _PLACED_BY = 3
 
 
-def tsne(name: str, axes: int, study: Study, layout: Layout, options: MapOptions, seed: int) -> Map:
-    from sklearn.manifold import TSNE
-
+def tsne(name: str, axes: int, canvas: Canvas) -> Map:
+    study, layout = canvas.study, canvas.layout
     points = at_least(axes, study.sample.components(layout.view))
     placed = points[:, :axes] / max(points[:, 0].std(), 1e-30)
     if len(points) > 3 and points.any():  # three records or fewer already lie flat
-        perplexity = min(options.perplexity, max(1, (len(points) - 1) / 3))
-        # scikit-learn's own rule has a floor of 50, which scatters a small dataset, most of all in 3D.
-        rate = max(len(points) / 48, 2)
-        model = TSNE(
-            axes, perplexity=perplexity, learning_rate=rate, init=placed * 1e-4, max_iter=750, random_state=seed
-        )
-        placed = model.fit_transform(points / points[:, 0].std()).astype(float)
+        perplexity = min(canvas.options.perplexity, max(1, (len(points) - 1) / 3))
+        placed = embed(affinities(points / points[:, 0].std(), perplexity), placed * 1e-4)
     help = "Neighbours stay close, but the sizes of groups and the gaps between them mean little."
     coordinates = placed
     if len(study.distinct) > len(points):

@@ -90,6 +90,8 @@ def _map_block(result: Result, name: str) -> Block:
 
 
 def _panel_block(panel: Panel, result: Result) -> Block:
+    if panel.download:
+        return Block(panel.title, f"{panel.help} It is tables/{panel.download} in the bundle.", None, None)
     plot = _plot(panel_figure(panel, result), 350) if panel.chart else None
     table = _excerpt(panel.table, MOST_ROWS, f"tables/{panel.name}.csv") if panel.show_table else None
     return Block(panel.title, panel.help, plot, table)

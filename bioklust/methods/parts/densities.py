@@ -1,0 +1,77 @@
+"""A Gaussian kernel density for each class, and how usual any point is under each."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import log_ndtr
+
+# Bandwidths to try, as the kernel's variance over the class's mean squared distance on an axis.
+_BANDWIDTHS = np.geomspace(0.01, 1, 7)
+_MOST_CROSS_VALIDATED = 300
+
+
+@dataclass
+class Density:
+    references: np.ndarray
+    bandwidth: float  # the kernel's standard deviation
+    own: np.ndarray  # each reference's remoteness from the others; none if it has no others
+
+    @classmethod
+    def fit(cls, references: np.ndarray, same: float) -> "Density":
+        """Points within the squared distance `same` are one point, and are left out together."""
+        squared = _squared_distances(references, references)
+        squared[squared <= same] = np.inf
+        np.fill_diagonal(squared, np.inf)
+        if not len(squared := squared[np.isfinite(squared).any(axis=1)]):
+            return cls(references[:1], np.sqrt(same), np.zeros(0))
+        axes, tried = references.shape[1], squared[:_MOST_CROSS_VALIDATED]
+        variances = _BANDWIDTHS * tried[np.isfinite(tried)].mean() / axes
+        losses = [_soft_least(tried, each).mean() / each + axes * np.log(each) for each in variances]
+        variance = variances[np.argmin(losses)]
+        return cls(references, np.sqrt(variance), _soft_least(squared, variance))
+
+    def remoteness(self, points: np.ndarray) -> np.ndarray:
+        """How far the log density falls short of a kernel's peak, as a squared distance, which classes can share."""
+        return _soft_least(_squared_distances(points, self.references), self.bandwidth**2)
+
+
+class Fits:
+    """Turns remoteness into a normal CDF value, by the mean and deviation of each class's own references.
+
+    A few references say little about their class's spread, so `borrowed` more are imagined, like the other classes'.
+    The normal is fitted to remoteness raised to `power`; at 1, that is the log density.
+    """
+
+    def __init__(self, densities: list[Density], power: float, borrowed: float, least_variation: float) -> None:
+        self._power = power
+        own = [density.own**power for density in densities]
+        freedom = np.array([max(0, len(values) - 1) for values in own])
+        measured = freedom > 0
+        means = np.array([values.mean() if len(values) else 0 for values in own])
+        variation = np.array([values.var(ddof=1) / values.mean() ** 2 if len(values) else 0 for values in own])
+        if not measured.any():  # only a fold can be so short of labels: nothing is then told from the classes
+            self._means, self._deviations = np.zeros(len(own)), np.full(len(own), 1e30)
+            return
+        lent = np.where(measured, borrowed, 1)
+        usual = np.median(means[measured])
+        self._means = (freedom * means + lent * usual) / (freedom + lent)
+        variation = (freedom * variation + lent * np.average(variation, weights=freedom)) / (freedom + lent)
+        if borrowed:
+            least = least_variation * np.minimum(usual / self._means, 1) ** 2  # a wide class needs no more room
+            variation = np.maximum(variation, least) * (1 + 1 / (freedom + 1))
+        self._deviations = self._means * np.sqrt(np.maximum(variation, 1e-12))
+
+    def logs(self, remoteness: np.ndarray) -> np.ndarray:
+        """(points, classes)."""
+        return log_ndtr((self._means - remoteness**self._power) / self._deviations)
+
+
+def _squared_distances(points: np.ndarray, others: np.ndarray) -> np.ndarray:
+    return np.maximum((points**2).sum(axis=1)[:, None] + (others**2).sum(axis=1) - 2 * points @ others.T, 0)
+
+
+def _soft_least(squared: np.ndarray, variance: float) -> np.ndarray:
+    """-2 variance × the log of the mean kernel, over each row's finite distances."""
+    least = squared.min(axis=1)
+    kernels = np.exp(np.maximum((least[:, None] - squared) / (2 * variance), -700))
+    return least - 2 * variance * np.log(kernels.sum(axis=1) / np.isfinite(squared).sum(axis=1))
