@@ -16,13 +16,14 @@ from bioklust.methods.parts.likeness import resembling
 from bioklust.methods.parts.taxonomy import taxonomy_of
 from bioklust.methods.parts.taxonomy_panels import taxonomy_panels
 from bioklust.methods.parts.word_lists import USUAL_K, Vocabulary, on_one_strand, on_own_strand, turned
-from bioklust.methods.parts.word_table import Table, Tally, WordLists
+from bioklust.methods.parts.word_table import Tally, WordLists
 from bioklust.panels import Panel
 from bioklust.result import UNASSIGNED
 
 _PSEUDOCOUNTS = (0.01, 1.0, 0.0001)  # the first wins ties
-_MOST_LEFT_OUT = 500
+_MOST_LEFT_OUT = 600
 _PIECES = 5
+_NO_WORDS = -100.0  # below the log probability of any word
 
 
 class NaiveBayesParameters(Parameters):
@@ -91,6 +92,7 @@ class NaiveBayes(Method[NaiveBayesParameters]):
     needs = "one class"
     takes = ("sequences",)
     bootstraps_itself = True
+    refits = 0  # each call has its own resampling
     Parameters = NaiveBayesParameters
 
     @classmethod
@@ -112,10 +114,8 @@ class NaiveBayes(Method[NaiveBayesParameters]):
 
         self._vocabulary = Vocabulary.suiting(features.sequences, self.parameters.k)
         counts, words = tally(self._vocabulary)
-        if self.parameters.pseudocount:
-            self._pseudocount, self._table = self.parameters.pseudocount, counts.table(self.parameters.pseudocount)
-        else:
-            self._pseudocount, self._table = _best_table(counts, words, labels.known, taxa)
+        self._pseudocount = self.parameters.pseudocount or _best_pseudocount(counts, words, labels.known, taxa)
+        self._table = counts.table(self._pseudocount)
 
         # Any record holds most short words, so they cannot show whether a read is related to the reference.
         self._telling = self._vocabulary, self._table
@@ -145,15 +145,13 @@ class NaiveBayes(Method[NaiveBayesParameters]):
         by_rank[np.arange(by_rank.shape[1]) >= np.maximum(depths, 1)[:, None]] = np.nan
         answer = taxonomy.spell(codes, alike * (by_rank >= self.parameters.threshold).sum(axis=1))
         predicted = taxonomy.spell(codes, depths)
+        columns = {} if taxonomy.is_flat else dict(zip(taxonomy.columns, by_rank.T, strict=True))
+        columns["log_likelihood"] = verdicts.log_likelihoods
         if len(taxonomy.nodes) == 1:  # the only other guess is that the read is not of this taxon
             predicted = np.where(alike, predicted, UNASSIGNED)
-        columns = {} if taxonomy.is_flat else dict(zip(taxonomy.columns, by_rank.T, strict=True))
-        return Calls(predicted, confidence, answer=answer, columns={self._fit: verdicts.fits, **columns})
-
-    @property
-    def _fit(self) -> str:
-        """The column that says how well a read fits its taxon. With one taxon, that is what ranks the reads."""
-        return "score" if len(self._taxonomy.nodes) == 1 else "mean_log_probability"
+            mean = verdicts.log_likelihoods / np.maximum(verdicts.words, 1)
+            columns = {"score": np.where(verdicts.words > 0, mean, _NO_WORDS), **columns}
+        return Calls(predicted, confidence, answer=answer, columns=columns)
 
     def resolved(self) -> dict[str, Any]:
         return super().resolved() | {"k": self._vocabulary.words.k, "pseudocount": self._pseudocount}
@@ -169,19 +167,25 @@ class NaiveBayes(Method[NaiveBayesParameters]):
         )
 
     def panels(self, predictions: pd.DataFrame) -> list[Panel]:
-        return taxonomy_panels(predictions, self._taxonomy, self.parameters.threshold, self._fit)
+        return taxonomy_panels(predictions, self._taxonomy, self.parameters.threshold)
 
 
-def _best_table(counts: Tally, words: WordLists, rows: np.ndarray, taxa: np.ndarray) -> tuple[float, Table]:
-    """The pseudocount that recovers most left-out references, both whole and as a piece, since a query may be either.
+def _best_pseudocount(counts: Tally, words: WordLists, rows: np.ndarray, taxa: np.ndarray) -> float:
+    """The one that recovers most left-out references, both as a piece and whole, since a query may be either.
 
-    Records are in the order of their hashes, so the first ones are a random draw.
+    A whole reference is tried only if its piece was ever lost: the others rarely tell pseudocounts apart. Records are
+    in the order of their hashes, so the first ones are a random draw.
     """
+
+    def recovered(parts: list[np.ndarray], own: np.ndarray) -> np.ndarray:
+        lists = WordLists(np.cumsum([0, *map(len, parts)]), np.concatenate(parts, dtype=np.uint32))
+        return np.array([counts.recovered(pseudocount, lists, own) for pseudocount in _PSEUDOCOUNTS])
+
     tried = np.flatnonzero(counts.sizes[taxa] > 1)[:_MOST_LEFT_OUT]
     if not len(tried) or len(counts.sizes) == 1:
-        return _PSEUDOCOUNTS[0], counts.table(_PSEUDOCOUNTS[0])
+        return _PSEUDOCOUNTS[0]
     whole = [words.words[words.starts[row] : words.starts[row + 1]] for row in rows[tried]]
-    parts = whole + [np.array_split(each, _PIECES)[place % _PIECES] for place, each in enumerate(whole)]
-    left_out = WordLists(np.cumsum([0, *map(len, parts)]), np.concatenate(parts, dtype=np.uint32))
-    tables = ((pseudocount, counts.table(pseudocount)) for pseudocount in _PSEUDOCOUNTS)
-    return max(tables, key=lambda each: counts.recovered(each[1], each[0], left_out, np.tile(taxa[tried], 2)).sum())
+    found = recovered([np.array_split(each, _PIECES)[place % _PIECES] for place, each in enumerate(whole)], taxa[tried])
+    if len(hard := np.flatnonzero(~found.all(axis=0))):
+        found = np.hstack([found, recovered([whole[place] for place in hard], taxa[tried[hard]])])
+    return _PSEUDOCOUNTS[found.sum(axis=1).argmax()]

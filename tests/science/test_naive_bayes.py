@@ -73,7 +73,7 @@ def test_calls_and_confidence_equal_the_definition(k, pseudocount):
     for query, call in zip(queries, found.itertuples(), strict=True):
         logs = by_definition(query, reference, labels, k, pseudocount)
         assert call.predicted_label == logs.sum().idxmax()
-        assert call.mean_log_probability == pytest.approx(logs.mean().max(), abs=1e-3)
+        assert call.log_likelihood == pytest.approx(logs.sum().max(), abs=0.05)
         winners = logs.to_numpy()[rng.integers(0, len(logs), (4000, len(logs) // 10))].sum(axis=1).argmax(axis=1)
         assert call.confidence == pytest.approx((logs.columns[winners] == call.predicted_label).mean(), abs=0.04)
     assert found.confidence.between(0.1, 0.9).any()
@@ -174,7 +174,7 @@ def test_the_panels_count_each_sequence_once_and_export_for_qiime(tmp_path):
     ranks = panel(result, "ranks")
     assert ranks["rank"].tolist() == ["kingdom", "family", "genus"]
     assert ranks.accuracy.tolist() == [1, 1, 0.95] == [1, 1, result.run.evaluation["accuracy"]]
-    assert Counter(panel(result, "right-and-wrong").call) == {"right": 19, "wrong": 1}
+    assert panel(result, "right-and-wrong").groupby("call").calls.sum().to_dict() == {"right": 19, "wrong": 1}
     assert dict(panel(result, "taxa").values) == {"k__Bacteria;f__A": 1, "k__Bacteria;f__B;g__B2": 1, "unassigned": 2}
     result.save(tmp_path / "out")
     assert next((tmp_path / "out").rglob("taxonomy.tsv")).read_bytes().decode().splitlines() == [

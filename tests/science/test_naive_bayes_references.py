@@ -109,3 +109,14 @@ def test_other_genes_are_unassigned(classify):
     flu = labelled_set("influenza_na").sequences[:200]
     reads = [text.upper()[start : start + 250] for text in flu for start in (0, 600)]
     assert set(classify(reads).answer) == {"unassigned"}
+
+
+def test_the_pseudocount_is_chosen_on_the_reference(data):
+    """Binding sites share no ancestry, so a rare word is no evidence there, and strong smoothing does best."""
+    sites = labelled_set("tfbs_ctcf")
+    chosen, fixed = (
+        bioklust.analyze(sites.sequences[::3], sites.truth[::3].tolist(), "naive-bayes", pseudocount=value, folds=2).run
+        for value in (None, 0.01)
+    )
+    assert chosen.parameters["pseudocount"] == 1
+    assert chosen.evaluation["accuracy"] > fixed.evaluation["accuracy"]

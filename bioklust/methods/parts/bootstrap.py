@@ -25,7 +25,8 @@ class Verdicts(NamedTuple):
     reverse: np.ndarray  # whether the second strand fitted better
     taxa: np.ndarray  # the best, or the first of those tied
     depths: np.ndarray  # how many ranks all the tied taxa share
-    fits: np.ndarray  # the mean of log P(w | taxon) over its words
+    words: np.ndarray  # how many were scored
+    log_likelihoods: np.ndarray
     votes: np.ndarray  # (reads, ranks) resamples that agree down to each rank
 
 
@@ -34,8 +35,8 @@ def classify(
 ) -> Verdicts:
     """`nodes` is (taxa, ranks): a number for each lineage down to each rank, and -1 below its last."""
     reads = len(seeds)
-    taxa, depths, votes = np.zeros(reads, np.int64), np.zeros(reads, np.int64), np.zeros((reads, nodes.shape[1]), int)
-    verdicts = Verdicts(np.zeros(reads, bool), taxa, depths, np.zeros(reads), votes)
+    (taxa, depths, words), votes = np.zeros((3, reads), np.int64), np.zeros((reads, nodes.shape[1]), np.int64)
+    verdicts = Verdicts(np.zeros(reads, bool), taxa, depths, words, np.zeros(reads), votes)
     arguments = table, nodes, strands[0], strands[-1], len(strands) > 1, seeds, resampling, verdicts
     over_rows(lambda first, last: _classify(first, last, *arguments), strands[0].starts)
     return verdicts
@@ -88,7 +89,7 @@ def _classify(
             if scores[taxon] == scores[best]:
                 depth, tied = min(depth, _shared_ranks(nodes, best, taxon)), tied + 1
         out.taxa[read], out.depths[read] = best, depth
-        out.fits[read] = (floor + scores[best] / len(words)) / UNIT
+        out.words[read], out.log_likelihoods[read] = len(words), (floor * len(words) + scores[best]) / UNIT
         size = len(scores) if resampling.exact else max(_FIRST_SHORTLIST, 2 * tied)
         while not _vote(table, nodes, words, _best(scores, size), seeds[read], resampling, out.votes[read]):
             size *= 4

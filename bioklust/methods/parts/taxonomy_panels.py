@@ -9,10 +9,10 @@ from bioklust.panels import Chart, Panel
 from bioklust.result import UNASSIGNED
 
 
-def taxonomy_panels(predictions: pd.DataFrame, taxonomy: Taxonomy, threshold: float, fit: str) -> list[Panel]:
-    """`fit` names the column of log likelihoods, which only copies of one sequence share."""
+def taxonomy_panels(predictions: pd.DataFrame, taxonomy: Taxonomy, threshold: float) -> list[Panel]:
     labelled = predictions.given_label != ""
-    held_out = predictions[labelled & (predictions.predicted_label != "")].drop_duplicates(["given_label", fit])
+    held_out = predictions[labelled & (predictions.predicted_label != "")]
+    held_out = held_out.drop_duplicates(["given_label", "log_likelihood"])  # copies of one sequence count once
     queries, panels = predictions[~labelled], []
     if len(held_out) and len(taxonomy.nodes) > 1:
         panels.append(_right_and_wrong(held_out))
@@ -55,11 +55,22 @@ def _is_named(rank: str) -> bool:
 
 
 def _right_and_wrong(held_out: pd.DataFrame) -> Panel:
-    call = np.where(held_out.predicted_label == held_out.given_label, "right", "wrong")
-    table = pd.DataFrame({"confidence": held_out.confidence.to_numpy(), "call": call})
-    table = table.sort_values(["call", "confidence"], ignore_index=True)
-    help = "Held-out calls at their deepest rank. A good threshold has the wrong ones to its left."
-    chart = Chart("histogram", "confidence", "calls", "call")
+    """As shares, or the few wrong calls could not be seen beside the right ones."""
+    tenths = np.digitize(held_out.confidence, np.arange(1, 10) / 10)
+    right = (held_out.predicted_label == held_out.given_label).to_numpy()
+    table = pd.DataFrame(
+        {
+            "confidence": [f"{tenth / 10:g} to {(tenth + 1) / 10:g}" for tenth in range(10)] * 2,
+            "call": np.repeat(["right", "wrong"], 10),
+            "calls": np.concatenate([np.bincount(tenths[kind], minlength=10) for kind in (right, ~right)]),
+        }
+    )
+    table["share of such calls"] = (table.calls / table.groupby("call").calls.transform("sum").clip(lower=1)).round(3)
+    help = (
+        f"{right.sum():,} right and {(~right).sum():,} wrong held-out calls, at their deepest rank. A good threshold "
+        "has the wrong ones to its left."
+    )
+    chart = Chart("bar", "confidence", "share of such calls", "call")
     return Panel("right-and-wrong", "evaluation", "Confidence of right and wrong calls", help, table, chart, False)
 
 

@@ -59,10 +59,10 @@ class Tally:
         _fill(table, self.counts.data, pseudocount * self.priors)
         return table
 
-    def recovered(self, table: Table, pseudocount: float, references: WordLists, taxa: np.ndarray) -> np.ndarray:
+    def recovered(self, pseudocount: float, references: WordLists, taxa: np.ndarray) -> np.ndarray:
         """Whether each of some references, or pieces of them, goes to its own taxon once it has left its counts."""
         weights, fewer = pseudocount * self.priors, _in_units(self.sizes - 1 + pseudocount)
-        return _recovered(table, self._by_taxon, weights, fewer, references, taxa)
+        return _recovered(self.table(pseudocount), self._by_taxon, weights, fewer, references, taxa)
 
 
 def _in_units(values: np.ndarray) -> np.ndarray:
