@@ -65,6 +65,7 @@ class Map:
     opens_in_3d: bool = False
     panels: list[Panel] = field(default_factory=list)
     rule: dict[str, np.ndarray] = field(default_factory=dict)  # what its kind needs to place new records on it
+    backdrop: np.ndarray | None = None  # (points, axes): where an earlier analysis's records lie, behind new ones
 
     def axis_title(self, axis: int) -> str:
         return f"{self.axes[axis]} ({self.explained[axis]:.1%})" if self.explained else self.axes[axis]

@@ -75,6 +75,7 @@ def analyze(
     model = chosen.method(trial.parameters, seed)
     model.fit(features, known)
     kept = {"view": np.array(_VIEW_JSON.dump_json(model.view).decode())}
+    kept["parameters"] = np.array(trial.parameters.model_dump_json())
     if held_out := trial.held_out:
         if model.needs_calibration and len(known.names) > 1:
             right = held_out.calls.predicted == known.texts[held_out.rows]
@@ -110,12 +111,12 @@ def analyze(
         seed=seed,
         map=map,
         inputs=dataset.sources,
-        versions={"bioklust": __version__, "python": python_version()} | {name: version(name) for name in _LIBRARIES},
+        versions=versions(),
         notices=[*filter(None, [model.doubt]), *found.notices, *model.notices, *dataset.notices, *notices],
         evaluation=found.evaluation,
         timings=stages.timings,
-        headline=model.doubt or found.headline,
-        key_figures=found.key_figures,
+        headline=model.doubt or (not study.labels.names and model.finding(predictions)) or found.headline,
+        key_figures=found.key_figures + model.key_figures,
         description=_description(model.describe(), found.evaluation, chosen, len(dataset), seed),
         citations=[*model.citation.splitlines(), *chosen.map.citation.splitlines()],
     )
@@ -127,12 +128,22 @@ def analyze(
 
 def add_map(result: Result, name: str, **settings: Any) -> None:
     """Add another map to a finished analysis, without fitting its method again."""
-    if result.records is None:
-        raise InputError("This bundle has no model/ folder, which holds the records. Use the full download.")
-    chosen = check_settings(result.run.method, name, result.run.settings | settings)
-    study = open_study(result.records, result.predictions.given_label.tolist(), chosen)
+    chosen, study = reopen(result, name, settings)
     layout, _ = sweep(study, _VIEW_JSON.validate_json(str(result.model["view"])), lambda share: None)
     result.maps[name] = draw(chosen.map, Canvas(study, layout, result.predictions, chosen.mapping, result.run.seed))
+
+
+def reopen(result: Result, map: str, settings: dict[str, Any]) -> tuple[Settings, Study]:
+    if result.run.based_on:
+        raise InputError(f"This result only applies another analysis. Use that one, made from {result.run.based_on}.")
+    if result.records is None:
+        raise InputError("This bundle has no model/ folder: an emailed zip leaves it out. Use the full download.")
+    chosen = check_settings(result.run.method, map, result.run.settings | settings)
+    return chosen, open_study(result.records, result.predictions.given_label.tolist(), chosen)
+
+
+def versions() -> dict[str, str]:
+    return {"bioklust": __version__, "python": python_version()} | {name: version(name) for name in _LIBRARIES}
 
 
 def open_study(records: Records, given: list[str], chosen: Settings) -> Study:

@@ -36,6 +36,7 @@ class Run(BaseModel):
     key_figures: list[KeyFigure]
     description: str  # what was done, as a paragraph for a paper
     citations: list[str]
+    based_on: str = ""  # in a result of `predict`: the files of the analysis that was applied
 
 
 @dataclass

@@ -3,18 +3,28 @@
 import numpy as np
 
 from bioklust.evidence.findings import counted, some
+from bioklust.features.distinct import Distinct
 from bioklust.features.study import Study
+from bioklust.inputs.dataset import Measurements
+from bioklust.inputs.measurements import missing_notice
+
+
+def unusable_notices(ids: list[str], distinct: Distinct, shortest: int) -> list[str]:
+    if not (unusable := [ids[row] for row in np.flatnonzero(distinct.of_row < 0)]):
+        return []
+    wanted = "values" if distinct.records.kind == "table" else f"{shortest} unambiguous letters in a row"
+    return [
+        f"{counted(len(unusable), 'record')} cannot be analysed, for want of {wanted}: "
+        f"{some(unusable, 10)}. Those without a given label are unassigned."
+    ]
 
 
 def data_notices(ids: list[str], study: Study, shortest: int, unused_labels: int) -> list[str]:
-    distinct, notices = study.distinct, []
-    if unusable := [ids[row] for row in np.flatnonzero(distinct.of_row < 0)]:
-        wanted = "any value" if distinct.records.kind == "table" else f"{shortest} unambiguous letters in a row"
-        notices.append(
-            f"{counted(len(unusable), 'record')} cannot be analysed, for want of {wanted}: "
-            f"{some(unusable, 10)}. Those without a given label are unassigned."
-        )
-    if copies := len(ids) - len(unusable) - len(distinct):
+    distinct = study.distinct
+    notices = unusable_notices(ids, distinct, shortest)
+    if isinstance(distinct.records, Measurements):
+        notices += filter(None, [missing_notice(distinct.records)])
+    if copies := int((distinct.of_row >= 0).sum()) - len(distinct):
         notices.append(
             f"{counted(copies, 'record repeats', 'records repeat')} another exactly. Copies count as one, and "
             "share its answer."

@@ -23,10 +23,10 @@ def stabilities(model: Method, features: Features, labels: Labels) -> pd.Series:
     """
     sample, rng = features.sample, np.random.default_rng(model.seed)
     too_few = len(sample) < 5 or (labels.names and labels.counts.max() < 2)
-    if labels.values is not None or model.bootstraps_itself or too_few:
+    if not model.refits or too_few:
         return pd.Series(dtype=float)
     groups, matches = model.predict(sample).predicted, []
-    for _ in range(10 if len(sample) <= 500 else 4):
+    for _ in range(min(model.refits, 10 if len(sample) <= 500 else 4)):
         again = model.for_refit()
         if labels.names:
             shuffled = rng.permutation(labels.known)
@@ -80,6 +80,7 @@ def group_findings(
             steady = int((rated.stability >= _UNSTABLE).sum())
             found.headline += f", {'all' if steady == number else steady or 'none'} of them stable under resampling"
         found.headline += "; with no labels, what they mean is for you to judge."
+    table = table.drop(columns="stability", errors="ignore") if stability.empty else table
     table = table.sort_values("records", ascending=False, kind="stable").rename_axis("group").reset_index().round(3)
     help = (
         "Silhouette: near 1, a group stands apart; near 0, it overlaps another. Stability: how well it "

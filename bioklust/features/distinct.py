@@ -70,6 +70,11 @@ def distinct_records(sequences: Records, shortest: int, anchors: np.ndarray | No
     return distinct
 
 
+def hashes_of(records: Records) -> np.ndarray:
+    """Equal for identical records, on either strand."""
+    return records.hashes() if isinstance(records, Measurements) else fingerprints(records)[0]
+
+
 def _without_copies(records: Records, usable: np.ndarray, hashes: np.ndarray) -> Distinct:
     _, first, places = np.unique(hashes[usable], return_index=True, return_inverse=True)
     of_row = np.full(len(records), -1)

@@ -69,3 +69,10 @@ def distinct_labels(given: list[str], distinct: Distinct) -> tuple[Labels, np.nd
 def numeric_labels(given: list[str], distinct: Distinct) -> Labels:
     values = label_values(given)[distinct.first_row]
     return Labels(np.where(np.isnan(values), UNKNOWN, 0), (), np.zeros(len(distinct), bool), values=values)
+
+
+def rare_first(codes: np.ndarray) -> np.ndarray:
+    """The labelled records. Each class gets its first few places before chance fills the others, so none is lost."""
+    labelled = np.flatnonzero(codes != UNKNOWN)
+    turn = pd.Series(codes[labelled]).groupby(codes[labelled]).cumcount().to_numpy()
+    return labelled[np.argsort(np.minimum(turn, 10), kind="stable")]

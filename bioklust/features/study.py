@@ -8,7 +8,7 @@ import pandas as pd
 
 from bioklust.errors import InputError
 from bioklust.features.distinct import Distinct, distinct_records
-from bioklust.features.labels import UNKNOWN, Labels, distinct_labels, numeric_labels
+from bioklust.features.labels import UNKNOWN, Labels, distinct_labels, numeric_labels, rare_first
 from bioklust.features.sample import Features, Sample
 from bioklust.inputs.dataset import Measurements, Records
 
@@ -91,10 +91,7 @@ def _is_small_design(distinct: Records) -> bool:
 
 def _sample_rows(codes: np.ndarray) -> np.ndarray:
     """Records are in the order of their hashes, so the first ones are a random draw."""
-    labelled, unlabelled = np.flatnonzero(codes != UNKNOWN), np.flatnonzero(codes == UNKNOWN)
     if len(codes) <= SAMPLE_SIZE:
         return np.arange(len(codes))
-    # Each class gets its first few places before chance fills the others, so that no rare one is lost.
-    turn = pd.Series(codes[labelled]).groupby(codes[labelled]).cumcount().to_numpy()
-    labelled = labelled[np.argsort(np.minimum(turn, 10), kind="stable")][: max(MOST_LABELLED, codes.max() + 1)]
+    labelled, unlabelled = rare_first(codes)[: max(MOST_LABELLED, codes.max() + 1)], np.flatnonzero(codes == UNKNOWN)
     return np.sort(np.concatenate([labelled, unlabelled[: max(LEAST_UNLABELLED, SAMPLE_SIZE - len(labelled))]]))

@@ -70,7 +70,7 @@ def _align_values(given: Any, found: Collected, index: IdIndex, options: ReadOpt
         cells = list(map(cell_text, given))
         if len(cells) != len(found.ids):
             raise InputError(
-                f"There are {count(len(cells), 'label')} for {count(len(found.ids), 'sequence')}. "
+                f"There are {count(len(cells), 'label')} for {count(len(found.ids), index.noun)}. "
                 "Give one for each, with None where it is unknown, or a mapping from id to label."
             )
         return Aligned(_IN_MEMORY, {"label": cells}, list(range(len(cells))), "Labels were matched by order.")
@@ -105,7 +105,7 @@ def _labelling(aligned: Aligned, index: IdIndex, options: ReadOptions) -> Labell
         if len(columns) > 1 or not (LABEL_HEADING.fullmatch(title) or title.startswith("column ")):
             labelling.matching += f' The labels are its column "{title}".'
         if not any(labels):
-            labelling.notices.append(f"No sequence has a known label in {aligned.name}.")
+            labelling.notices.append(f"No {index.noun} has a known label in {aligned.name}.")
     return labelling
 
 

@@ -148,14 +148,14 @@ def align_by_id(table: Table, position: int, index: IdIndex) -> Aligned:
     for number in numbers:
         if matches[ids[number]].row == SEVERAL:
             raise InputError(
-                f'The id "{shorten(ids[number])}" in row {number + 1:,} of {table.name} fits several sequences '
+                f'The id "{shorten(ids[number])}" in row {number + 1:,} of {table.name} fits several {index.noun}s '
                 f"(as {matches[ids[number]].rule.words}). Write it in full, as in the sequence file."
             )
     columns = named_columns(heading, rows, skip=position)
     if not columns:
         raise InputError(f"{table.name} holds ids but no labels. Add a column named label beside the ids.")
     rules = Counter(matches[ids[number]].rule.words for number in numbers)
-    matching = f"Rows of {table.name} were matched to sequences by " + ", ".join(
+    matching = f"Rows of {table.name} were matched to {index.noun}s by " + ", ".join(
         f"{words} ({number:,})" for words, number in rules.items()
     )
     records = _with_namesakes([matches[ids[number]].row for number in numbers], rows, index)
@@ -163,11 +163,11 @@ def align_by_id(table: Table, position: int, index: IdIndex) -> Aligned:
     others = [(row, id_) for row, id_ in islice(zip(table.rows, ids, strict=True), start, None) if id_ not in matches]
     if extra := {id_ or f"none beside {some(row, 2)}": 0 for row, id_ in others if row and not row[0].startswith("#")}:
         aligned.notices.append(
-            f"{count(len(extra), 'id')} in {table.name} matched no sequence and had no effect: {some(extra)}."
+            f"{count(len(extra), 'id')} in {table.name} matched no {index.noun} and had no effect: {some(extra)}."
         )
     if missing := set(range(len(index.ids))).difference(aligned.records):
         aligned.notices.append(
-            f"{table.name} has no row for {count(len(missing), 'sequence')}, left unlabelled: "
+            f"{table.name} has no row for {count(len(missing), index.noun)}, left unlabelled: "
             f"{some([index.ids[row] for row in sorted(missing)], 3)}."
         )
     return aligned

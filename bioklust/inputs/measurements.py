@@ -93,7 +93,8 @@ def with_features(dataset: Dataset, names: list[str]) -> Dataset:
             if column.is_numeric and column.is_word.any():
                 row = int(column.is_word.argmax())
                 raise InputError(
-                    f'"{shorten(cells[row])}", the {name} of {dataset.ids[row]}, is not a number. Mend it, or leave the cell empty.'
+                    f'"{shorten(cells[row])}", the {name} of {dataset.ids[row]}, is not a number. '
+                    "Mend it, or leave the cell empty."
                 )
             parts.append(_measurements([column], None))
     records = Measurements(np.hstack([part.values for part in parts]), names, [part.levels[0] for part in parts])
@@ -180,18 +181,25 @@ def _levels(column: Column) -> list[str]:
     return [levels[key] for key in sorted(levels)]
 
 
+def missing_notice(records: Measurements) -> str:
+    gaps = np.isnan(records.values)
+    names = [records.names[place] for place in np.flatnonzero(gaps.any(axis=0))]
+    return (
+        f"Imputed {count(int(gaps.sum()), 'missing value')} in {some(names)} by the column's median (or "
+        "commonest text), "
+        "which each fold found from its own training rows."
+    ) * bool(names)
+
+
 def _notices(
     records: Measurements, features: list[Column], labelling: Labelling, like: Measurements | None
 ) -> list[str]:
-    notices, gaps = [], np.isnan(records.values)
-    if gaps.any():
-        names = [records.names[place] for place in np.flatnonzero(gaps.any(axis=0))]
-        new = " A category that was not seen before counts as missing." * bool(like and any(like.levels))
-        notices.append(
-            f"{count(int(gaps.sum()), 'missing value')} in {some(names)} took the median of the column, "
-            "which was found "
-            f"anew from the training rows of each fold.{new}"
-        )
+    notices = [missing_notice(records)] if like else []
+    texts = [(column, records.values[:, place]) for place, column in enumerate(features) if records.levels[place]]
+    if unseen := {
+        cell for column, codes in texts for cell in column.cells[np.isnan(codes)] if fold(cell) not in MISSING
+    }:
+        notices.append(f"Texts that the analysis had not seen count as missing: {some(sorted(unseen))}.")
     known = np.flatnonzero(np.array(labelling.labels, object) != "")[:1000]
     truth = label_values([labelling.labels[row] for row in known])
     if (

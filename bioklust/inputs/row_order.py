@@ -31,12 +31,12 @@ def align_by_order(table: Table, index: IdIndex, options: ReadOptions, sequences
     _refuse_ids(table.name, columns, index, options, sequences_name)
     if len(body) != records or not columns:
         raise InputError(
-            f"{table.name} has {count(len(body), 'label')} but {sequences_name} has {count(records, 'sequence')}. "
-            "Give every sequence a row, with ? where its label is unknown, or add an id column so that rows are "
+            f"{table.name} has {count(len(body), 'label')} but {sequences_name} has {count(records, index.noun)}. "
+            f"Give every {index.noun} a row, with ? where its label is unknown, or add an id column so that rows are "
             "matched by name."
         )
     return Aligned(
-        table.name, columns, list(range(records)), f"Rows of {table.name} were matched to sequences by row order."
+        table.name, columns, list(range(records)), f"Rows of {table.name} were matched to {index.noun}s by row order."
     )
 
 
@@ -146,7 +146,7 @@ def _refuse_ids(
         is_ids = (differ or named) if len(columns) > 1 else differ and (named or _are_ids_with_labels(filled))
         if is_ids and not is_label:
             raise InputError(
-                f"No id in {name} matches a sequence. Its ids are {some(filled, 3)}, but those of {sequences_name} "
+                f"No id in {name} matches a {index.noun}. Its ids are {some(filled, 3)}, but those of {sequences_name} "
                 f"are {some(index.ids, 3)}. Use the same ids in both files, or remove the id column to match by "
                 "row order."
             )

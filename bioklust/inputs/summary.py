@@ -25,6 +25,7 @@ class Preview:
     kind: Kind
     roles: dict[str, Role]  # of a table's columns
     scaling: str  # of a table's features, in words
+    missing: int  # values of a table's features
     has_numbers: bool  # whether every label is a number
     has_quantities: bool  # whether those numbers look measured, and not like the numbers of classes
 
@@ -48,6 +49,7 @@ def preview(dataset: Dataset) -> Preview:
         kind=records.kind,
         roles=dataset.roles,
         scaling=SCALINGS[records.scaling] if isinstance(records, Measurements) else "",
+        missing=int(np.isnan(records.values).sum()) if isinstance(records, Measurements) else 0,
         has_numbers=bool(classes) and not np.isnan(label_values(classes)).any(),
         has_quantities=are_quantities(classes),
     )

@@ -117,13 +117,18 @@ def _read_workbook(member: Member, score: Score) -> Table:
     read: dict[str, Rows] = {}
     cells = 0
     with sheets(member) as found:
-        for title, values in found.items():
-            read[title] = list(map(_sheet_row, _counted(values, member.name, cells)))
+        for title, sheet in found.items():
+            read[title] = list(map(_sheet_row, _counted(sheet.rows, member.name, cells)))
             cells += sum(len(row) or 1 for row in read[title])
-    filled = {title: rows for title, rows in read.items() if any(rows)}
+    filled = {title: rows for title, rows in read.items() if any(rows) or found[title].unsaved}
     if not filled:
         return Table(member.name, [])
     title = max(filled, key=lambda title: score(filled[title][:_SAMPLE_ROWS]))
+    if cell := found[title].unsaved:
+        raise InputError(
+            f"Cell {cell} of {member.name} holds a formula that was saved without its value. "
+            "Open the file in Excel or LibreOffice and save it again."
+        )
     notices = [f'{member.name} has several sheets. Only "{title}" was read.'] if len(filled) > 1 else []
     return Table(member.name, filled[title], notices=notices)
 

@@ -1,15 +1,20 @@
 """The default method, which reads the situation from the labels."""
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from bioklust.features.labels import Labels
-from bioklust.features.sample import Features
-from bioklust.features.views import View, homology_blocks
+from bioklust.features.sample import Features, Sample
+from bioklust.features.views import TABLE_VIEW, View, homology_blocks
+from bioklust.inputs.dataset import Records
+from bioklust.inputs.summary import Preview
 from bioklust.methods.base import Calls, Method, Parameters
+from bioklust.methods.parts.classifier import MOST_CLASSES
+from bioklust.methods.parts.clouds import Clouds
 from bioklust.methods.parts.cluster_count import check_clusters, clusters_field
+from bioklust.methods.parts.committee import Committee
 from bioklust.methods.parts.communities import Communities
 from bioklust.methods.parts.kernels import weights_panel
 from bioklust.methods.parts.naming import largest_first, new_labels
@@ -17,6 +22,10 @@ from bioklust.methods.parts.ranking import PositiveRanking
 from bioklust.methods.parts.stacking import StackedRidge
 from bioklust.methods.parts.structure import is_chance, without_chance_splits
 from bioklust.panels import Chart, Panel
+
+# Labels a class, on average, from which classifiers can be tuned. With fewer, the unlabelled rows help more.
+_LEAST_FOR_CLASSIFIERS = 5
+_NO_STRUCTURE = "No real structure was found: groups explain hardly more here than they would by chance."
 
 
 class AutoParameters(Parameters):
@@ -38,7 +47,21 @@ class Auto(Method[AutoParameters]):
     order = 0
     needs = "nothing"
     uses_unlabelled = True
+    extends_by_neighbours = True
     Parameters = AutoParameters
+
+    @classmethod
+    def stand_in(cls, summary: Preview) -> str | None:
+        if not summary.has_quantities:
+            return None
+        return "forest-regression" if summary.kind == "table" else "linear-regression"
+
+    @classmethod
+    def learns_from(cls, parameters: AutoParameters, records: Records, labels: Labels) -> Literal["sample", "labelled"]:
+        classes = len(labels.names)
+        suits_classifiers = 1 < classes <= MOST_CLASSES and len(labels.known) >= _LEAST_FOR_CLASSIFIERS * classes
+        all_observed = (parameters.clusters or 0) <= classes
+        return "labelled" if records.kind == "table" and suits_classifiers and all_observed else "sample"
 
     @classmethod
     def candidates(cls, parameters: AutoParameters, features: Features, labels: Labels) -> list[AutoParameters]:
@@ -48,22 +71,37 @@ class Auto(Method[AutoParameters]):
     def fit(self, features: Features, labels: Labels) -> None:
         sample, clusters, classes = features.sample, self.parameters.clusters, len(labels.names)
         self._labels = labels
-        self._guided: StackedRidge | PositiveRanking | None = None
-        self._found: Communities | None = None
+        self._guided: StackedRidge | PositiveRanking | Committee | None = None
+        self._found: Communities | Clouds | None = None
+        self.view = TABLE_VIEW
+        if not isinstance(features, Sample):  # see `learns_from`
+            self._guided, self.refits = Committee(features, labels, self.seed), 2
+            if self._guided.unused:
+                self.notices.append(
+                    f"To bound the time, the classifiers left a random {self._guided.unused:,} labels unused."
+                )
+        elif sample.records.kind == "table" and not classes:
+            self._found = Clouds(sample, clusters, self.seed)
+            self.doubt = _NO_STRUCTURE * self._found.is_chance
+        else:
+            self._fit_by_likeness(sample, labels)
+
+    def _fit_by_likeness(self, sample: Sample, labels: Labels) -> None:
+        clusters, classes = self.parameters.clusters, len(labels.names)
         if classes:
             self._guided = StackedRidge(sample, labels, self.seed) if classes > 1 else PositiveRanking(sample, labels)
             self.view = View.blend([kernel.view for kernel in self._guided.kernels], self._guided.weights)
         if not classes or (clusters or 0) > max(classes, 2):
             view = View.of(*homology_blocks(sample.records))
             self._found = Communities(sample, view, clusters, labels.codes, self.seed)
-        if self._found and not classes:
+        if isinstance(self._found, Communities) and not classes:
             self.view = self._found.view
             if (
                 not sample.is_part
                 and clusters != 1
                 and is_chance(self._found.distances, self._found.clusters, self.seed)
             ):
-                self.doubt = "No real structure was found: groups explain hardly more here than they would by chance."
+                self.doubt = _NO_STRUCTURE
                 if not clusters:
                     self._found.merge(np.zeros(self._found.number, int))
             elif not clusters:
@@ -96,10 +134,14 @@ class Auto(Method[AutoParameters]):
         return {"clusters": self._found.number if self._found else max(2, len(self._labels.names)), "views": views}
 
     def describe(self) -> str:
-        compared = (
-            "Records were compared by the cosine similarity of their square-rooted k-mer counts, for several kinds of "
-            "k-mer, both directly and by diffusion over a nearest-neighbour graph."
-        )
+        if isinstance(self._guided, Committee):
+            return self._guided.describe()
+        if isinstance(self._found, Clouds):
+            return self._found.describe()
+        measure = "the cosine similarity of their square-rooted k-mer counts, for several kinds of k-mer"
+        if self.view == TABLE_VIEW:
+            measure = "a Gaussian of the distance between their scaled features"
+        compared = f"Records were compared by {measure}, both directly and by diffusion over a nearest-neighbour graph."
         steps = []
         if isinstance(self._guided, StackedRidge):
             steps += [
@@ -121,9 +163,11 @@ class Auto(Method[AutoParameters]):
         return " ".join(steps)
 
     def panels(self, predictions: pd.DataFrame) -> list[Panel]:
+        if isinstance(self._guided, Committee):
+            return self._guided.panels()
         if self._guided:
             return [weights_panel(self._guided.kernels, self._guided.weights)]
-        if not self._found or not self._found.modularities:
+        if not isinstance(self._found, Communities) or not self._found.modularities:
             return []
         table = pd.DataFrame(self._found.modularities.items(), columns=["groups", "modularity"]).round(4)
         help = "The peak was chosen, and groups that only noise divided were joined. On a flat top, others fit as well."

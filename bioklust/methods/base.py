@@ -20,7 +20,7 @@ from bioklust.inputs.numbers import label_values
 from bioklust.inputs.options import how_to_set
 from bioklust.inputs.summary import Preview
 from bioklust.inputs.wording import shorten
-from bioklust.panels import Panel
+from bioklust.panels import KeyFigure, Panel
 
 
 class Parameters(BaseModel):
@@ -73,10 +73,13 @@ class Method(Generic[P]):
     uses_unlabelled: ClassVar[bool] = False
     # Whether its confidence is only geometric, to be rescaled by how often held-out calls were right.
     needs_calibration: ClassVar[bool] = False
-    # Whether each call comes from resampling the record. That is dear, so only queries are called and no refit measures
-    # stability; and a query that copies a labelled record keeps its own call.
+    # Whether each call comes from resampling the record. That is dear, so only queries are called; and a query that
+    # copies a labelled record keeps its own call.
     bootstraps_itself: ClassVar[bool] = False
+    # Whether it has no rule for a new record but to ask its nearest neighbours.
+    extends_by_neighbours: ClassVar[bool] = False
     opens_in_3d: ClassVar[bool] = False  # whether its result's maps open with three axes
+    refits: int = 10  # at most, to measure how stable the groups are
 
     view: View  # set by `fit`: what the map, the neighbours and the markers look at
 
@@ -84,6 +87,7 @@ class Method(Generic[P]):
         self.parameters = parameters
         self.seed = seed
         self.notices: list[str] = []
+        self.key_figures: list[KeyFigure] = []
         self.doubt = ""  # set by `fit` if the groups should not be believed: it then opens the headline
 
     @classmethod
@@ -156,6 +160,10 @@ class Method(Generic[P]):
     def resolved(self) -> dict[str, Any]:
         """The parameters, with what `fit` chose."""
         return self.parameters.model_dump()
+
+    def finding(self, predictions: pd.DataFrame) -> str:
+        """A headline for when there are no labels, if the method knows what its groups mean."""
+        return ""
 
     def describe(self) -> str:
         """What was done, in a sentence or two for a paper."""

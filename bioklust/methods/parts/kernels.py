@@ -44,7 +44,7 @@ def labelled_rows(labels: Labels) -> np.ndarray:
 
 def all_kernels(sample: Sample) -> list[Kernel]:
     blocks = composition_blocks(sample.records) + homology_blocks(sample.records)
-    views = [*map(View.of, blocks), View.of(*blocks)]
+    views = dict.fromkeys([*map(View.of, blocks), View.of(*blocks)])
     return [Kernel(view, diffused) for diffused in (False, True) for view in views]
 
 

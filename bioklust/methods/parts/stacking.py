@@ -40,8 +40,8 @@ class StackedRidge:
             agreement, size = np.einsum("vic,ic->v", left_out, wanted), np.einsum("vic,vic->v", left_out, left_out)
             self._scales = np.clip(agreement / np.maximum(size, 1e-12), 0.1, 10)
             left_out *= self._scales[:, None, None].astype(np.float32)
-            self.weights, scores = _stack(left_out, wanted, np.random.default_rng(seed))
-        self._sharpness = _sharpness(scores + self._shares, codes)
+            self.weights, scores = stack(left_out, wanted, np.random.default_rng(seed))
+        self._sharpness = sharpness(scores + self._shares, codes)
 
     def predict(self, features: Features) -> Calls:
         scores = np.tile(self._shares.astype(np.float64), (len(features), 1))
@@ -78,7 +78,7 @@ def _ridge(kernel: Kernel, sample: Sample, labels: Labels) -> tuple[np.ndarray, 
     return coefficients, truth[known] - coefficients[known] / diagonal[known, None]
 
 
-def _stack(left_out: np.ndarray, wanted: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def stack(left_out: np.ndarray, wanted: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """Weights averaged over resamples of the labels, and each row's scores under weights chosen without it."""
     errors = (left_out - wanted).transpose(1, 0, 2)
     overlaps = (errors @ errors.transpose(0, 2, 1)).astype(np.float64)
@@ -97,7 +97,7 @@ def _stack(left_out: np.ndarray, wanted: np.ndarray, rng: np.random.Generator) -
     )
 
 
-def _sharpness(scores: np.ndarray, codes: np.ndarray) -> float:
+def sharpness(scores: np.ndarray, codes: np.ndarray) -> float:
     """The factor that makes scores into calibrated probabilities.
 
     As in Platt scaling the truth is softened by one imagined error, so a few labels never give certainty.
