@@ -97,7 +97,7 @@ def positives(method: str) -> pd.DataFrame:
     for data in map(labelled_set, SETS):
         features = plain_features(data.name)
         for name in pd.Series(data.truth).value_counts().index[:3]:
-            for draw in range(3):
+            for draw in range(DRAWS):
                 known = np.random.default_rng(draw).choice(np.flatnonzero(data.truth == name), 10, replace=False)
                 rest = np.setdiff1d(np.arange(len(data.truth)), known)
                 calls = bioklust.analyze(data.path, data.labels_at(known), method).predictions.iloc[rest]

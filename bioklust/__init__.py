@@ -6,16 +6,33 @@ from typing import TYPE_CHECKING, Any
 from bioklust.errors import BioKlustError, InputError, ParameterError, TooLargeError
 
 if TYPE_CHECKING:
+    from bioklust.apply import predict
     from bioklust.bundle.read import load
     from bioklust.features.kmer_table import kmer_table
     from bioklust.pipeline import analyze
     from bioklust.result import Result
 
 __version__ = "0.1.0"
-__all__ = ["BioKlustError", "InputError", "ParameterError", "Result", "TooLargeError", "analyze", "kmer_table", "load"]
+__all__ = [
+    "BioKlustError",
+    "InputError",
+    "ParameterError",
+    "Result",
+    "TooLargeError",
+    "analyze",
+    "kmer_table",
+    "load",
+    "predict",
+]
 
 # Imported on first use, so that `bioklust --help` does not wait for the science.
-_HOMES = {"analyze": "pipeline", "kmer_table": "features.kmer_table", "load": "bundle.read", "Result": "result"}
+_HOMES = {
+    "analyze": "pipeline",
+    "kmer_table": "features.kmer_table",
+    "load": "bundle.read",
+    "predict": "apply",
+    "Result": "result",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -83,7 +83,14 @@ def _parser() -> argparse.ArgumentParser:
         default=[],
         help="a parameter or option from `bioklust methods NAME`; may be repeated",
     )
-    run.add_argument("--out", metavar="FOLDER|FILE.zip", required=True, type=Path, help="where to write the bundle")
+
+    predict = add("predict", _predict, "Apply a finished analysis to new records.")
+    predict.add_argument("bundle", metavar="BUNDLE", help="the folder or zip that an analysis wrote")
+    predict.add_argument("inputs", metavar="INPUT", nargs="+", help="a file of new records")
+    for writer in (run, predict):
+        writer.add_argument(
+            "--out", metavar="FOLDER|FILE.zip", required=True, type=Path, help="where to write the bundle"
+        )
 
     methods = add("methods", _methods, "List the methods and maps, or one method's parameters.")
     methods.add_argument("name", metavar="NAME", nargs="?", help="a method")
@@ -140,6 +147,21 @@ def _run(arguments: argparse.Namespace) -> None:
         )
         progress("Writing the bundle", 1)
         renamed = _save(result, arguments.out, [*arguments.inputs, *filter(None, [arguments.labels])])
+    _print_summary(result, arguments.out, renamed)
+
+
+def _predict(arguments: argparse.Namespace) -> None:
+    from bioklust import predict
+    from bioklust.bundle.destination import check_destination
+
+    out = arguments.out.expanduser()
+    if out.resolve() == Path(arguments.bundle).expanduser().resolve():
+        raise InputError(f"--out would replace the analysis in {arguments.bundle}. Choose another place.")
+    check_destination(out)
+    with _progress_bar() as progress:
+        result = predict(arguments.bundle, [Path(name) for name in arguments.inputs], progress)
+        progress("Writing the bundle", 1)
+        renamed = _save(result, arguments.out, [arguments.bundle, *arguments.inputs])
     _print_summary(result, arguments.out, renamed)
 
 

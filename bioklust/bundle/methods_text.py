@@ -18,6 +18,9 @@ def repeat_command(result: Result, paths: Sequence[str] | None = None) -> tuple[
     run = result.run
     files = [source for source in run.inputs if source.role == "records"]
     inputs = [source.name for source in files]
+    if run.based_on:
+        words = ["bioklust", "predict", *map(_path, paths or ["analysis.zip", *inputs]), "--out", "repeat"]
+        return shlex.join(words), f"It needs the new records, and the bundle of the analysis of {run.based_on}."
     labels = [source.name for source in run.inputs if source.role == "labels"][:1]
     settings = {name: value for name, value in run.settings.items() if value is not None}
     needs = ["Run it in a folder that holds the inputs (pasted ones too) as files of these names."]

@@ -38,6 +38,7 @@ class Spectral(Clustering[SpectralParameters]):
     title = "spectral clustering"
     summary = "Cuts a network of similar records where it is weakest. Good for chains and groups of any shape."
     order = 3
+    extends_by_neighbours = True
     Parameters = SpectralParameters
     options = {"assign_labels": ["kmeans", "discretize"], "label_weight": [0.5, 0.9]}
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from bioklust.report.map_view import KNOWN, PREDICTED, Drawing, Key, MapView, Series, drawing
+from bioklust.report.map_view import EARLIER, KNOWN, PREDICTED, Drawing, Key, MapView, Series, drawing
 from bioklust.report.palette import INK, SCALE
 from bioklust.report.plotly_style import AXIS, figure, plain
 from bioklust.report.thinning import uncovered
@@ -57,6 +57,10 @@ def map_figure(result: Result, view: MapView, emphasis: Emphasis | None = None) 
         for series in plan.series
         if len(rows := series.rows[drawn[series.rows]])
     ]
+    if (backdrop := view.backdrop(result)) is not None:
+        places = dict(zip(letters, np.ascontiguousarray(backdrop.T), strict=True))
+        marker = _marker(*EARLIER.style, known=False, size=0.7 * size)
+        traces.insert(0, kind | places | {"marker": marker, "hoverinfo": "skip", "showlegend": False})
     if emphasis.ringed:
         ring = {"symbol": "circle-open", "size": size + (6 if view.in_3d else 12), "color": INK, "line": {"width": 2.5}}
         traces.append(at(np.array(emphasis.ringed)) | {"name": "", "marker": ring, "hoverinfo": "skip"})
@@ -134,7 +138,7 @@ def _points(
 def _key(key: Key) -> dict[str, Any]:
     """A trace with no points, which only makes a line of the legend."""
     trace = {"name": plain(key.text), "marker": _marker(*key.style, key.known, 9), "hoverinfo": "skip"}
-    if key in (KNOWN, PREDICTED):
+    if key in (KNOWN, PREDICTED, EARLIER):
         return trace | {"legend": "legend2"}
     if key.name is None:
         return trace | {"legendgroup": f"\n{key.heading}", "legendgrouptitle": {"text": plain(key.heading)}}

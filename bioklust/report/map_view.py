@@ -39,8 +39,15 @@ class MapView:
 
     def coordinates(self, result: Result) -> np.ndarray:
         """(records, 2 or 3), flipped."""
+        return self._seen(result.maps[self.map].coordinates)
+
+    def backdrop(self, result: Result) -> np.ndarray | None:
+        backdrop = result.maps[self.map].backdrop
+        return None if backdrop is None else self._seen(backdrop)
+
+    def _seen(self, points: np.ndarray) -> np.ndarray:
         signs = [-1 if place in self.flips else 1 for place in range(len(self.axes))]
-        return (result.maps[self.map].coordinates[:, list(self.axes)] * signs).astype(np.float32)
+        return (points[:, list(self.axes)] * signs).astype(np.float32)
 
     def axis_titles(self, result: Result) -> list[str]:
         return [result.maps[self.map].axis_title(axis) for axis in self.axes]
@@ -69,6 +76,7 @@ class Key:
 
 
 KNOWN = Key("Label", "known", Style("#FFFFFF"), known=True)
+EARLIER = Key("Behind", "earlier records", Style("#D5D9DD"))
 PREDICTED = Key("Label", "predicted", Style("#6C757D"))
 
 
@@ -109,6 +117,8 @@ def drawing(result: Result, view: MapView) -> Drawing:
         keys.append(KNOWN)
     if known.any() and not known.all():
         keys.append(PREDICTED)
+    if result.maps[view.map].backdrop is not None:
+        keys.append(EARLIER)
     return Drawing(series, keys, title, values)
 
 

@@ -17,7 +17,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from bioklust.report.map_view import Drawing, Key, MapView, drawing
+from bioklust.report.map_view import EARLIER, Drawing, Key, MapView, drawing
 from bioklust.report.palette import INK, SCALE, SHAPES
 from bioklust.result import Result
 
@@ -70,6 +70,8 @@ def _figure(result: Result, view: MapView) -> Figure:
         axis.set_major_locator(MaxNLocator(5 if view.in_3d else 7, steps=[1, 2, 5, 10]))
 
     scale = _colour_scale(plan)
+    if (backdrop := view.backdrop(result)) is not None:
+        axes.scatter(*backdrop.T, c=EARLIER.style.colour, s=8, linewidths=0)
     _draw_points(axes, plan, view.coordinates(result), scale)
     left = 1.14 if view.in_3d else 1.03
     if scale:
