@@ -35,7 +35,7 @@ class Labelling:
 
 
 def read_labels(given: Any, found: Collected, options: ReadOptions) -> Labelling:
-    index = IdIndex(found.ids, found.headers, found.files)
+    index = IdIndex(found.ids, found.headers, found.files, found.noun)
     file = as_file(given, "pasted labels")
     if not file:
         return _labelling(_align_values(given, found, index, options), index, options)

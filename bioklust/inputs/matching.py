@@ -65,7 +65,10 @@ class Match(NamedTuple):
 
 
 class IdIndex:
-    def __init__(self, ids: list[str], headers: list[str], files: list[str] | None = None) -> None:
+    def __init__(
+        self, ids: list[str], headers: list[str], files: list[str] | None = None, noun: str = "sequence"
+    ) -> None:
+        self.noun = noun
         self.ids = ids
         self.headers = headers
         self.files = files or [""] * len(ids)

@@ -65,6 +65,7 @@ def are_quantities(counts: dict[str, int]) -> bool:
         return False
     rare = sum(counts.values()) < 3 * len(counts)
     if (values % 1).any():
-        return rare or len(counts) > 3 * _MOST_NUMBERED_CLASSES
+        all_differ = sum(counts.values()) == len(counts) > _MOST_NUMBERED_CLASSES / 2  # unlike the clades 1.1 and 2.3
+        return all_differ or len(counts) > _MOST_NUMBERED_CLASSES * (1 if rare else 3)
     # Numbered classes run on without gaps.
     return rare and len(counts) > _MOST_NUMBERED_CLASSES and np.ptp(values) > 1.2 * len(counts)

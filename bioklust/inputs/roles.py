@@ -121,7 +121,7 @@ def _id_column(free: list[Column], names: list[str], options: ReadOptions, table
 
     def rating(column: Column) -> int:
         is_first, named = column.name == names[0], column.name in _ROW_NAMES or ID_HEADING.fullmatch(column.name)
-        if column.is_numeric and not _is_bookkeeping(column):
+        if column.is_numeric and not (column.name in _ROW_NAMES or _SURELY_ID.fullmatch(column.name)):
             return int(is_first and len(column.cells) > 20 and len(names) > 3 and is_counter(list(column.cells)))
         if not (named or is_first) or 2 * len(set(column.cells)) <= len(column.cells):
             return 0
@@ -133,4 +133,8 @@ def _id_column(free: list[Column], names: list[str], options: ReadOptions, table
 
 def _is_bookkeeping(column: Column) -> bool:
     """Row numbers, ids and labels are never features unasked, though they may be numbers."""
-    return column.name in _ROW_NAMES or bool(_SURELY_ID.fullmatch(column.name) or LABEL_HEADING.fullmatch(column.name))
+    return (
+        column.name in _ROW_NAMES
+        or fold(column.name) in _ALSO_LABELS
+        or bool(_SURELY_ID.fullmatch(column.name) or LABEL_HEADING.fullmatch(column.name))
+    )

@@ -90,7 +90,7 @@ class Supervised(Method[S]):
 
     def learn(self, training: Training) -> None:
         self.training = training
-        x = training.rotated[:, : self.most_axes] if self.most_axes else training.x
+        x = training.rotated[:, : self.most_axes] if self.most_axes and training.axes is not None else training.x
         empty = {name: values for name, values in self.options.items() if getattr(self.parameters, name) is None}
         settings = [
             self.parameters.model_copy(update=dict(zip(empty, values, strict=True)))
