@@ -25,8 +25,8 @@ COMPILE = $(BIN)/uv pip compile pyproject.toml --quiet --universal --python-vers
 	--custom-compile-command "make requirements" $(ARGS)
 requirements: $(BIN)/python
 	$(BIN)/python -m pip install --quiet uv
-	$(COMPILE) --output-file requirements.txt
-	$(COMPILE) --extra dev --constraint requirements.txt --output-file requirements-dev.txt
+	$(COMPILE) --extra s3 --output-file requirements.txt
+	$(COMPILE) --extra s3 --extra dev --constraint requirements.txt --output-file requirements-dev.txt
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "BioKlust needs Python 3.11 or later: try make PYTHON=python3.12")'

@@ -13,3 +13,7 @@ def mail(request: HttpRequest) -> dict[str, object]:
         "real_mail": settings.SENDS_REAL_MAIL,
         "outbox": settings.OUTBOX_DIR if request.user.is_authenticated and not settings.HOSTED else "",
     }
+
+
+def hosting(request: HttpRequest) -> dict[str, object]:
+    return {"hosted": settings.HOSTED, "sign_up_open": settings.SIGN_UP, "guest_days": settings.GUEST_DAYS}

@@ -9,14 +9,20 @@ from typing import IO
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.http import FileResponse
 
+from analyses import quotas
 from analyses.models import Analysis, Owner, Upload, delete_on_commit
 from bioklust.bundle.read import load
-from bioklust.errors import InputError
+from bioklust.errors import BioKlustError, InputError
 from bioklust.inputs import Input
 from bioklust.result import Result
 
 DISK_FULL = "The disk is full. Delete files or analyses that you no longer need, then try again."
+
+
+class DiskFull(BioKlustError):
+    """The server's fault, and not the file's."""
 
 
 def receive(owner: Owner, role: Upload.Role, content: File, credit: str = "") -> Upload:
@@ -40,6 +46,7 @@ def is_kept(upload: Upload) -> bool:
 def keep(uploads: Iterable[Upload]) -> None:
     """Store all that are new, or none of them."""
     new = {f"uploads/{upload.pk}": upload for upload in uploads if not is_kept(upload)}
+    _check_room(list(new.values()))
     try:
         for name, upload in new.items():
             upload.file = default_storage.save(name, upload.file.file)
@@ -49,23 +56,30 @@ def keep(uploads: Iterable[Upload]) -> None:
         for name in new:
             default_storage.delete(name)
         if is_disk_full(error):
-            raise InputError(DISK_FULL) from error
+            raise DiskFull(DISK_FULL) from error
         raise
+
+
+def _check_room(uploads: list[Upload]) -> None:
+    if uploads:
+        quotas.check_storage(uploads[0].owner, sum(upload.size for upload in uploads))
 
 
 @transaction.atomic
 def _register(uploads: list[Upload]) -> None:
     """A preview and a run may overlap and bring the same file. They take turns, and the first one's copy is kept."""
-    Owner.objects.select_for_update().get(pk=uploads[0].owner.pk)
+    quotas.lock(uploads[0].owner)
     for upload in uploads:
         if copy := _stored_copy(upload):
             delete_on_commit(upload.file.name)
             upload.pk, upload.file, upload._state.adding = copy.pk, copy.file.name, False
-    Upload.objects.bulk_create(upload for upload in uploads if not is_kept(upload))
+    new = [upload for upload in uploads if not is_kept(upload)]
+    _check_room(new)
+    Upload.objects.bulk_create(new)
 
 
 def is_disk_full(error: Exception) -> bool:
-    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def as_input(upload: Upload) -> Input:
@@ -79,6 +93,12 @@ def as_input(upload: Upload) -> Input:
 
 def _open(name: str | None) -> IO[bytes]:
     return default_storage.open(name or "")
+
+
+def as_download(upload: Upload) -> FileResponse:
+    return FileResponse(
+        upload.file.open("rb"), as_attachment=True, filename=upload.name, content_type="application/octet-stream"
+    )
 
 
 def as_inputs(uploads: Iterable[Upload]) -> tuple[list[Input], Input | None]:

@@ -1,6 +1,8 @@
+import logging
+import secrets
 import uuid
 from collections.abc import Callable
-from functools import partial
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.conf import settings
@@ -15,13 +17,30 @@ from django.utils.text import slugify
 
 from bioklust.methods import METHODS
 
+logger = logging.getLogger(__name__)
+
 
 class Owner(models.Model):
     """Whoever uploads and analyses: a user, or a guest whose session holds this id."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="owner")
+    user_id: int | None
+    origin = models.CharField(max_length=64, blank=True, db_index=True)  # a keyed hash of a guest's network address
+    # Counted here, since deleting an analysis deletes its email jobs.
+    email_day = models.DateField(null=True)
+    emails_that_day = models.PositiveIntegerField(default=0)
     created = models.DateTimeField(auto_now_add=True)
+    uploads: "models.Manager[Upload]"
+    analyses: "models.Manager[Analysis]"
+
+    def __str__(self) -> str:
+        return (self.user.email or self.user.username) if self.user else f"guest {str(self.pk)[:8]}"
+
+    def expiry(self, created: datetime) -> datetime | None:
+        """When something that this person made is deleted, if ever."""
+        days = settings.ACCOUNT_DAYS if self.user_id else settings.GUEST_DAYS
+        return created + timedelta(days=days) if days else None
 
 
 class Upload(models.Model):
@@ -44,12 +63,20 @@ class Upload(models.Model):
     class Meta:
         ordering = ["-created"]
 
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def expires(self) -> datetime | None:
+        return self.owner.expiry(self.created)
+
 
 class Analysis(models.Model):
     """What was asked for and, once its job is done, the bundle."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     owner = models.ForeignKey(Owner, models.CASCADE, related_name="analyses")
+    owner_id: uuid.UUID
     name = models.CharField(max_length=255)
     method = models.CharField(max_length=64)
     map = models.CharField(max_length=64)
@@ -57,23 +84,38 @@ class Analysis(models.Model):
     settings = models.JSONField(default=dict)  # as analyze() takes them
     records = models.PositiveIntegerField()
     records_digest = models.CharField(max_length=64, db_index=True)  # equal where the ids and sequences are
+    size = models.BigIntegerField(default=0)  # roughly, in letters or cells
     bundle = models.FileField(blank=True)
+    bundle_bytes = models.BigIntegerField(default=0)
     headline = models.TextField(blank=True)
     created = models.DateTimeField(auto_now_add=True)
     inputs: "models.Manager[AnalysisInput]"
     jobs: "models.Manager[Job]"
+    share_links: "models.Manager[ShareLink]"
 
     class Meta:
         ordering = ["-created"]
         verbose_name_plural = "analyses"
 
+    def __str__(self) -> str:
+        return self.name
+
     def get_absolute_url(self) -> str:
         return reverse("analysis", args=[self.pk])
+
+    @property
+    def expires(self) -> datetime | None:
+        return self.owner.expiry(self.created)
 
     @cached_property
     def job(self) -> "Job":
         """The job that computes this analysis. Others add maps or send email."""
         return next(job for job in self.jobs.all() if job.kind == Job.Kind.ANALYSIS)
+
+    @property
+    def applies(self) -> str:
+        """The id of the analysis that these records were put through, if they were not fitted themselves."""
+        return self.job.arguments.get("applies", "")
 
     @property
     def state(self) -> str:
@@ -121,6 +163,10 @@ class Job(models.Model):
         FAILED = "failed"
         CANCELLED = "cancelled"
 
+    class Queue(models.TextChoices):
+        SMALL = "small"
+        LARGE = "large"
+
     ACTIVE = (State.QUEUED, State.RUNNING)
 
     analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="jobs")
@@ -128,6 +174,7 @@ class Job(models.Model):
     get_state_display: Callable[[], str]
     kind = models.CharField(max_length=16, choices=Kind)
     arguments = models.JSONField(default=dict)
+    queue = models.CharField(max_length=16, choices=Queue, default=Queue.SMALL)
     state = models.CharField(max_length=16, choices=State, default=State.QUEUED, db_index=True)
     stage = models.CharField(max_length=255, blank=True)
     fraction = models.FloatField(default=0)
@@ -160,9 +207,54 @@ class Job(models.Model):
         return f"bundles/{self.analysis_id}-{self.pk}-{self.attempts}.zip"
 
 
+def new_secret() -> str:
+    return secrets.token_urlsafe(32)
+
+
+class ShareLink(models.Model):
+    """Lets whoever holds it read one analysis. Deleting the row revokes it."""
+
+    analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="share_links")
+    secret = models.CharField(max_length=64, unique=True, default=new_secret)
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["id"]
+
+    def get_absolute_url(self) -> str:
+        return reverse("shared", args=[self.secret])
+
+
+class Token(models.Model):
+    """A personal key to the REST API. Only its hash is kept."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=100)
+    sha256 = models.CharField(max_length=64, unique=True)
+    created = models.DateTimeField(auto_now_add=True)
+    last_used = models.DateField(null=True)
+
+    class Meta:
+        ordering = ["id"]
+
+
+class Discarded(models.Model):
+    """A stored file that is still to be deleted, so that a crash or an outage of the storage leaves none behind."""
+
+    name = models.CharField(max_length=255)
+
+    def remove(self) -> None:
+        try:
+            default_storage.delete(self.name)
+        except Exception:
+            logger.exception("%s could not be deleted, and will be tried again", self.name)
+        else:
+            self.delete()
+
+
 def delete_on_commit(name: str | None) -> None:
     if name:
-        transaction.on_commit(partial(default_storage.delete, name))
+        transaction.on_commit(Discarded.objects.create(name=name).remove)
 
 
 @receiver(post_delete, sender=Upload)

@@ -11,28 +11,39 @@ from typing import Any
 import numpy as np
 from django.core.cache import cache
 from django.core.exceptions import PermissionDenied
-from django.core.files.base import ContentFile
+from django.core.files.base import ContentFile, File
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from analyses import access, files
-from analyses.access import owned_analyses, visible_analyses
+from analyses import access, files, quotas
+from analyses.access import visible_analyses
 from analyses.jobs import ledger
-from analyses.models import Analysis, AnalysisInput, Job, Upload
+from analyses.models import Analysis, AnalysisInput, Job, ShareLink, Upload
 from bioklust.bundle.tables import csv_bytes
 from bioklust.errors import InputError, ParameterError
 from bioklust.inputs import Preview, ReadOptions, preview, read_dataset
 from bioklust.inputs.files import stem
-from bioklust.inputs.options import split_list
+from bioklust.inputs.options import split_list, with_column
+from bioklust.inputs.read import read_like
 from bioklust.methods import METHODS
 from bioklust.methods.parts.cluster_count import check_clusters
 from bioklust.ordination import MAPS
+from bioklust.report.columns import has_numeric_labels
 from bioklust.result import Result
 from bioklust.settings import check_settings
 
 # The reading options that shape records. The others say where labels are and how they are written.
-RECORD_OPTIONS = {"sample_per_file", "alphabet"}
+RECORD_OPTIONS = {
+    "sample_per_file",
+    "alphabet",
+    "samples_in",
+    "id_column",
+    "feature_columns",
+    "metadata_columns",
+    "scaling",
+    "decimal_mark",
+}
 
 
 @dataclass(frozen=True)
@@ -45,6 +56,7 @@ class Plan:
     seed: int = 0
     settings: dict[str, Any] = field(default_factory=dict)
     name: str = ""
+    applies: Analysis | None = None  # a finished analysis to put the records through, in place of a new fit
 
     @classmethod
     def of(cls, analysis: Analysis, role: Upload.Role | None = None) -> "Plan":
@@ -59,9 +71,13 @@ class Plan:
 def inspect(plan: Plan) -> tuple[Preview, str]:
     """What the files hold, and a digest of their records. Kept for a while, so a run after a preview reads nothing."""
     identity = [(upload.role, upload.name, upload.sha256) for upload in plan.uploads], plan.read_options
-    key = hashlib.sha256(repr(identity).encode()).hexdigest()
+    key = hashlib.sha256(repr((identity, plan.applies and plan.applies.pk)).encode()).hexdigest()
     if (found := cache.get(key)) is None:
-        dataset = read_dataset(*files.as_inputs(plan.uploads), plan.read_options)
+        inputs, labels = files.as_inputs(plan.uploads)
+        if plan.applies and (stored := load_result(plan.applies).records) is not None:
+            dataset = read_like(stored, inputs, plan.read_options)
+        else:
+            dataset = read_dataset(inputs, labels, plan.read_options)
         digest = hashlib.sha256(repr(dataset.ids).encode())
         for part in vars(dataset.records).values():
             if isinstance(part, np.ndarray):
@@ -75,22 +91,25 @@ def check(plan: Plan) -> None:
     """Refuse now what would fail later."""
     summary, _ = inspect(plan)
     chosen = check_settings(plan.method, plan.map, plan.settings)
-    if reason := chosen.method.unsuited(len(summary.classes)):
-        raise ParameterError(reason)
+    chosen.check_suits(summary)
     counts: Any = SimpleNamespace(codes=range(summary.records), names=summary.classes)  # real Labels would load numba
     check_clusters(getattr(chosen.parameters, "clusters", None), counts)
 
 
 def submit(request: HttpRequest, plan: Plan, email: str = "") -> Analysis:
     """Accept an analysis and queue it. If it is refused, nothing is stored."""
-    check(plan)
+    owner = access.owner_of(request)
+    quotas.check_job(owner)
+    if not plan.applies:
+        check(plan)
     if email:
         _check_may_email(request)
+        quotas.check_email(owner)
     summary, digest = inspect(plan)
     files.keep(plan.uploads)
     with transaction.atomic():
         analysis = Analysis.objects.create(
-            owner=access.owner_of(request),
+            owner=quotas.lock(owner),
             name=(plan.name or _name(plan))[:255],
             method=plan.method,
             map=plan.map,
@@ -98,12 +117,13 @@ def submit(request: HttpRequest, plan: Plan, email: str = "") -> Analysis:
             settings=plan.settings,
             records=summary.records,
             records_digest=digest,
+            size=max(summary.records * summary.median_length, sum(upload.size for upload in plan.uploads)),
         )
         AnalysisInput.objects.bulk_create(
             AnalysisInput(analysis=analysis, upload=upload, role=upload.role, name=upload.name)
             for upload in plan.uploads
         )
-        ledger.enqueue(analysis, Job.Kind.ANALYSIS)
+        ledger.enqueue(analysis, Job.Kind.ANALYSIS, **({"applies": str(plan.applies.pk)} if plan.applies else {}))
         if email:
             request_email(request, analysis, email)
     return analysis
@@ -115,13 +135,18 @@ def _name(plan: Plan) -> str:
 
 
 def _check_owns(request: HttpRequest, analysis: Analysis) -> None:
-    if not owned_analyses(request).filter(pk=analysis.pk).exists():
+    if not access.owns(request, analysis):
         raise PermissionDenied
+
+
+def _check_is_fitted(analysis: Analysis) -> None:
+    if analysis.applies:
+        raise InputError("This result only applies another analysis. Do that from the other one's page.")
 
 
 def _check_may_email(request: HttpRequest) -> None:
     if not access.may_email(request):
-        raise InputError("Guests cannot send email. Sign in first, or download the zip from the result page.")
+        raise InputError("Guests cannot send email. Sign in with a verified address, or download the zip instead.")
 
 
 def request_email(request: HttpRequest, analysis: Analysis, address: str) -> None:
@@ -134,6 +159,7 @@ def request_email(request: HttpRequest, analysis: Analysis, address: str) -> Non
 def request_map(request: HttpRequest, analysis: Analysis, name: str) -> None:
     """Queue another map. The analysis stays viewable meanwhile."""
     _check_owns(request, analysis)
+    _check_is_fitted(analysis)
     if name not in MAPS:
         raise ParameterError(f"There is no such map. Choose one of: {', '.join(MAPS)}.")
     waiting = analysis.jobs.filter(kind=Job.Kind.MAP, state__in=Job.ACTIVE, arguments__name=name)
@@ -145,6 +171,16 @@ def cancel(request: HttpRequest, analysis: Analysis) -> None:
     """Stop an unfinished analysis, or the maps being added to a finished one."""
     _check_owns(request, analysis)
     ledger.cancel(analysis.jobs.filter(kind=Job.Kind.MAP) if analysis.is_done else analysis.jobs.all())
+
+
+def share(request: HttpRequest, analysis: Analysis) -> ShareLink:
+    _check_owns(request, analysis)
+    return ShareLink.objects.create(analysis=analysis)
+
+
+def revoke_share(request: HttpRequest, analysis: Analysis, link: int) -> None:
+    _check_owns(request, analysis)
+    analysis.share_links.filter(pk=link).delete()
 
 
 def delete_analysis(request: HttpRequest, analysis: Analysis) -> None:
@@ -193,6 +229,8 @@ def relabel_and_rerun(request: HttpRequest, analysis: Analysis, labels: Mapping[
     content = ContentFile(csv_bytes(table), name="edited labels.csv")
     label_options = ReadOptions.model_fields.keys() - RECORD_OPTIONS
     settings = {name: value for name, value in plan.settings.items() if name not in label_options}
+    if column := inspect(Plan.of(analysis))[0].label_column:  # it must not become a feature
+        settings["metadata_columns"] = with_column(plan.read_options.metadata_columns, column)
     return submit(
         request,
         replace(
@@ -204,15 +242,27 @@ def relabel_and_rerun(request: HttpRequest, analysis: Analysis, labels: Mapping[
     )
 
 
+def classify_new(request: HttpRequest, analysis: Analysis, contents: list[File]) -> Analysis:
+    """A new entry in the history: these records, put through a finished analysis."""
+    _check_owns(request, analysis)
+    _check_is_fitted(analysis)
+    if not contents:
+        raise InputError("Choose a file of new records first.")
+    uploads = [files.receive(analysis.owner, Upload.Role.RECORDS, content) for content in contents]
+    plan = Plan(uploads, analysis.method, analysis.map, analysis.seed, analysis.settings, applies=analysis)
+    return submit(request, replace(plan, name=f"{_name(plan)}, by {analysis.name}"))
+
+
 def compare_methods(request: HttpRequest, analysis: Analysis) -> list[Analysis]:
     """An analysis of the same files by each other method that suits them. One that exists is not run again."""
     _check_owns(request, analysis)
+    _check_is_fitted(analysis)
     plan = Plan.of(analysis)
-    classes = len(inspect(plan)[0].classes)
+    summary, numeric = inspect(plan)[0], has_numeric_labels(load_result(analysis))
     own_parameters = METHODS[plan.method].Parameters.model_fields.keys()
     others = []
     for name, method in METHODS.items():
-        if name != plan.method and not method.unsuited(classes):
+        if name != plan.method and method.suits(summary) and (method.needs == "numbers") == numeric:
             dropped = own_parameters - ({"clusters"} & method.Parameters.model_fields.keys())
             settings = {key: value for key, value in plan.settings.items() if key not in dropped}
             other = replace(plan, method=name, settings=settings)

@@ -3,12 +3,14 @@
 import logging
 import threading
 import time
+from pathlib import Path
 from typing import Any
 
 from celery.signals import worker_init
 from django.conf import settings
 from django.db import connection
 
+from analyses import retention
 from analyses.jobs import ledger, supervisor
 from bioklust.site.celery import app
 
@@ -21,6 +23,16 @@ def run_job(pk: int) -> None:
     try:
         if job := ledger.claim(pk):
             supervisor.supervise(job)
+    finally:
+        connection.close()
+
+
+@app.task(name="bioklust.tidy")
+def tidy() -> None:
+    try:
+        retention.tidy()
+    except Exception:
+        logger.exception("Tidying failed")
     finally:
         connection.close()
 
@@ -38,6 +50,8 @@ def _keep_sweeping() -> None:
         try:
             ledger.sweep(resend_all=first)
             first = False
+            if settings.ALIVE_FILE:
+                Path(settings.ALIVE_FILE).touch()
         except Exception:
             logger.exception("The sweep failed")
         finally:

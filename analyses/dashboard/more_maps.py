@@ -6,7 +6,7 @@ from dash import Input, Output, State, dcc, html, no_update
 from django.http import HttpRequest
 from django.urls import reverse
 
-from analyses import services
+from analyses import access, services
 from analyses.dashboard import controls
 from analyses.dashboard.app import callback
 from analyses.dashboard.controls import aria
@@ -33,6 +33,8 @@ def _last_jobs(analysis: Analysis) -> dict[str, Job]:
 
 def _offer(request: HttpRequest, analysis: Analysis, jobs: dict[str, Job]) -> list[Any]:
     missing = [kind for kind in MAPS.values() if kind.name not in services.load_result(analysis).maps]
+    if analysis.applies:
+        return []
     lines: list[Any] = []
     buttons = []
     for kind in missing:
@@ -43,7 +45,7 @@ def _offer(request: HttpRequest, analysis: Analysis, jobs: dict[str, Job]) -> li
         if job and job.state == Job.State.FAILED:
             lines.append(html.P(f"No {kind.title} map: {job.message}", className="small text-danger-emphasis mb-2"))
         buttons.append(controls.button(kind.title, name="map", value=kind.name, title=kind.summary))
-    if buttons:
+    if access.owns(request, analysis) and buttons:
         row = [html.Span("Add a map", className="small text-body-secondary"), *buttons]
         action = reverse("dashboard-add-map", args=[analysis.pk])
         lines.append(

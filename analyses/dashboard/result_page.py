@@ -6,7 +6,7 @@ from dash import Input, Output, html
 from django.http import HttpRequest
 from django.urls import reverse
 
-from analyses import services
+from analyses import access, services
 from analyses.dashboard import controls, record_table
 from analyses.dashboard.app import callback
 from analyses.dashboard.map_card import map_card
@@ -30,11 +30,13 @@ ABOUT = "about"
 def result_page(request: HttpRequest, analysis: Analysis, opening_map: str | None) -> list[Any]:
     result = services.load_result(analysis)
     notices = html.Ul([html.Li(notice) for notice in result.run.notices], className="mb-0 ps-3")
+    may_relabel = access.owns(request, analysis) and not analysis.applies
     records = [
         html.H2("Records", className="visually-hidden"),
         selection_bar(request, analysis, result),
         record_table.table(result),
-        label_form(request, analysis, result),
+        # Hidden and not left out, since callbacks name its parts.
+        html.Div(label_form(request, analysis, result), hidden=not may_relabel),
     ]
     main = [
         map_card(analysis, result, opening_map),

@@ -13,7 +13,7 @@ from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header, urlencode
 from django.views.decorators.http import require_GET, require_POST
 
-from analyses import services
+from analyses import access, services
 from analyses.dashboard.access import finished_analysis, refusing_bad_input, visible_analysis
 from analyses.dashboard.compare_page import compare_url
 from analyses.dashboard.map_card import FORMATS, VIEWS
@@ -26,6 +26,7 @@ from bioklust.compare import compare
 from bioklust.errors import BioKlustError, InputError
 from bioklust.inputs.dataset import Sequences
 from bioklust.report.columns import record_table
+from bioklust.site.dash import allow_dash
 
 View = Callable[..., HttpResponseBase]
 
@@ -117,12 +118,14 @@ def compare_methods(request: HttpRequest, analysis: Analysis) -> HttpResponseBas
 
 
 @require_GET
+@allow_dash
 @of_analysis
 def comparison(request: HttpRequest, analysis: Analysis) -> HttpResponseBase:
     others = [visible_analysis(request, pk) for pk in dict.fromkeys(request.GET.getlist("with"))]
     context = {
         "analysis": analysis,
         "others": [other for other in others if other != analysis],
+        "is_owner": access.owns(request, analysis),
         "candidates": services.comparable_analyses(request, analysis),
     }
     return render(request, "dashboard/compare.html", context)

@@ -12,8 +12,9 @@ from django.core.files.storage import default_storage
 
 from analyses import mail
 from analyses.files import DISK_FULL, as_inputs, is_disk_full, read_bundle, uploads_of
-from analyses.models import Job
+from analyses.models import Analysis, Job
 from bioklust.errors import BioKlustError
+from bioklust.inputs import Input
 from bioklust.result import Result
 from bioklust.site.processes import exit_with_parent
 
@@ -31,7 +32,7 @@ class Progress:
 @dataclass
 class Done:
     message: str = ""
-    changes: dict[str, str] = field(default_factory=dict)  # to the analysis, where there is a new bundle
+    changes: dict[str, str | int] = field(default_factory=dict)  # to the analysis, where there is a new bundle
 
 
 @dataclass
@@ -45,7 +46,11 @@ class TryAgain:
     wait: bool = True
 
 
-Outcome = Done | Failed | TryAgain
+class NotSmall:
+    """It has run too long for the queue of small jobs."""
+
+
+Outcome = Done | Failed | TryAgain | NotSmall
 
 
 def main(pk: int, attempt: int, scratch: str, supervisor: Connection) -> None:
@@ -77,6 +82,8 @@ def _analyse(job: Job, report: Report) -> Outcome:
 
     analysis = job.analysis
     records, labels = as_inputs(uploads_of(analysis))
+    if analysis.applies:
+        return _apply(job, records, report)
     result = analyze(
         records,
         labels,
@@ -86,6 +93,15 @@ def _analyse(job: Job, report: Report) -> Outcome:
         progress=lambda stage, fraction: report(stage, 0.9 * fraction),
         **analysis.settings,
     )
+    return _store(job, result, report)
+
+
+def _apply(job: Job, records: list[Input], report: Report) -> Outcome:
+    from bioklust.apply import predict
+
+    if not (earlier := Analysis.objects.filter(pk=job.analysis.applies).first()):
+        return Failed("The analysis that was to classify these records has been deleted. Run it again first.")
+    result = predict(read_bundle(earlier.bundle.name), records, lambda stage, fraction: report(stage, 0.9 * fraction))
     return _store(job, result, report)
 
 
@@ -105,7 +121,7 @@ def _store(job: Job, result: Result, report: Report) -> Outcome:
         result.save(path)
         with path.open("rb") as bundle:
             name = default_storage.save(job.output, File(bundle))
-    return Done(changes={"bundle": name, "headline": result.run.headline})
+    return Done(changes={"bundle": name, "bundle_bytes": default_storage.size(name), "headline": result.run.headline})
 
 
 def _email(job: Job, report: Report) -> Outcome:

@@ -6,7 +6,6 @@ UPDATE, tied to one attempt: whoever has lost the job changes nothing.
 
 import logging
 from datetime import timedelta
-from functools import partial
 from typing import Any
 
 from django.conf import settings
@@ -15,6 +14,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from kombu.exceptions import OperationalError
 
+from analyses import quotas
 from analyses.models import Analysis, Job, delete_on_commit
 from bioklust.site.celery import app
 
@@ -29,25 +29,45 @@ INTERRUPTED = (
 )
 
 
+@transaction.atomic
 def enqueue(analysis: Analysis, kind: Job.Kind, **arguments: Any) -> Job:
-    job = Job.objects.create(analysis=analysis, kind=kind, arguments=arguments)
+    quotas.charge(analysis.owner, kind)
+    is_large = analysis.records > settings.SMALL_JOB_RECORDS or analysis.size > settings.SMALL_JOB_LETTERS
+    queue = Job.Queue.LARGE if is_large and kind != Job.Kind.EMAIL else Job.Queue.SMALL
+    job = Job.objects.create(analysis=analysis, kind=kind, queue=queue, arguments=arguments)
     _dispatch_on_commit(job)
     return job
 
 
 def _startable() -> QuerySet[Job]:
-    """An analysis runs one job at a time, and its own job first."""
+    """An analysis runs one job at a time, and its own job first. A person's jobs take their turns in each queue."""
     ahead = Job.objects.filter(
         Q(state=Job.State.RUNNING) | Q(state=Job.State.QUEUED, kind=Job.Kind.ANALYSIS, pk__lt=OuterRef("pk")),
         analysis=OuterRef("analysis"),
     )
-    return Job.objects.filter(~Exists(ahead), state=Job.State.QUEUED, due__lte=timezone.now())
+    jobs = Job.objects.filter(~Exists(ahead), state=Job.State.QUEUED, due__lte=timezone.now())
+    if most := settings.RUNNING_JOBS:
+        own_ahead = Job.objects.filter(
+            Q(state=Job.State.RUNNING) | Q(state=Job.State.QUEUED, pk__lt=OuterRef("pk")),
+            ~Q(kind=Job.Kind.EMAIL),
+            analysis__owner=OuterRef("analysis__owner"),
+            queue=OuterRef("queue"),
+        )
+        jobs = jobs.filter(Q(kind=Job.Kind.EMAIL) | ~_at_least(most, own_ahead))
+    if most := settings.LARGE_JOBS:
+        large = Job.objects.filter(state=Job.State.RUNNING, queue=Job.Queue.LARGE)
+        jobs = jobs.filter(Q(queue=Job.Queue.SMALL) | ~_at_least(most, large))
+    return jobs
+
+
+def _at_least(count: int, jobs: QuerySet[Job]) -> Exists:
+    return Exists(jobs[count - 1 :])
 
 
 def _dispatch(jobs: QuerySet[Job]) -> None:
-    for pk in list(jobs.values_list("pk", flat=True)):
+    for pk, queue in list(jobs.values_list("pk", "queue")):
         try:
-            app.send_task(TASK, [pk], ignore_result=True)
+            app.send_task(TASK, [pk], queue=queue, ignore_result=True)
         except (OperationalError, OSError) as error:
             logger.warning("The broker did not take job %s, which will be sent again: %s", pk, error)
             return
@@ -55,11 +75,11 @@ def _dispatch(jobs: QuerySet[Job]) -> None:
 
 
 def _dispatch_on_commit(job: Job) -> None:
-    transaction.on_commit(partial(_dispatch_for, job.analysis_id))
-
-
-def _dispatch_for(analysis_id: Any) -> None:
-    _dispatch(_startable().filter(analysis=analysis_id))
+    """Send whatever this job's coming or going may have let start."""
+    near = Q(analysis__owner=job.analysis.owner_id)
+    if job.queue == Job.Queue.LARGE:
+        near |= Q(queue=Job.Queue.LARGE)
+    transaction.on_commit(lambda: _dispatch(_startable().filter(near)))
 
 
 def claim(pk: int) -> Job | None:
@@ -68,7 +88,7 @@ def claim(pk: int) -> Job | None:
         with transaction.atomic():
             changes = {"attempts": F("attempts") + 1, "heartbeat": timezone.now(), "stage": "", "fraction": 0}
             claimed = _startable().filter(pk=pk).update(state=Job.State.RUNNING, **changes)
-            return Job.objects.get(pk=pk) if claimed else None
+            return Job.objects.select_related("analysis").get(pk=pk) if claimed else None
     except IntegrityError:  # another job of the analysis started at the same moment, and dispatches this one after it
         return None
 
@@ -83,7 +103,7 @@ def beat(job: Job) -> bool:
 
 
 @transaction.atomic
-def finish(job: Job, message: str, changes: dict[str, str]) -> None:
+def finish(job: Job, message: str, changes: dict[str, Any]) -> None:
     """End an attempt that worked, and make its changes to the analysis."""
     if not _held(job).update(state=Job.State.DONE, message=message, fraction=1, finished=timezone.now()):
         abandon(job)
@@ -116,6 +136,11 @@ def retry(job: Job, message: str, *, wait: bool = False) -> None:
         abandon(job)
 
 
+def move_to_large_queue(job: Job) -> None:
+    if _held(job).update(state=Job.State.QUEUED, queue=Job.Queue.LARGE, dispatched=None):
+        abandon(job)
+
+
 def cancel(jobs: QuerySet[Job]) -> None:
     """A running job's supervisor sees this at its next beat."""
     jobs.filter(state__in=Job.ACTIVE).update(state=Job.State.CANCELLED, message="", finished=timezone.now())
@@ -124,7 +149,7 @@ def cancel(jobs: QuerySet[Job]) -> None:
 def sweep(*, resend_all: bool = False) -> None:
     """Recover jobs whose worker has gone silent or whose message never arrived, and start retries that are due."""
     long_ago = timezone.now() - timedelta(seconds=settings.JOB_STALE_SECONDS)
-    for job in Job.objects.filter(state=Job.State.RUNNING, heartbeat__lt=long_ago):
+    for job in Job.objects.select_related("analysis").filter(state=Job.State.RUNNING, heartbeat__lt=long_ago):
         retry(job, INTERRUPTED)
     overdue = Q() if resend_all else Q(dispatched=None) | Q(dispatched__lt=long_ago)
     _dispatch(_startable().filter(overdue))

@@ -8,6 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 import django
+from django.core.files.storage import storages
 from threadpoolctl import threadpool_limits
 
 
@@ -24,6 +25,7 @@ def _rehearse() -> None:
 
 
 django.setup()
+storages["default"]  # imports its backend, and connects to nothing
 for module in ("analyses.jobs.child", "bioklust.pipeline", "bioklust.bundle.write", "sklearn.cluster"):
     import_module(module)
 if sys.platform == "linux":  # macOS's own maths library cannot be used on both sides of a fork

@@ -53,15 +53,21 @@ def record(job: Job, outcome: child.Outcome | None) -> None:
             ledger.fail(job, outcome.message)
         case child.TryAgain():
             ledger.retry(job, outcome.message, wait=outcome.wait)
+        case child.NotSmall():
+            ledger.move_to_large_queue(job)
         case None:
             ledger.abandon(job)
 
 
 def _watch(job: Job, pid: int | None, receiver: Connection) -> child.Outcome | None:
     """How the attempt ended, or None if the job is no longer ours."""
-    deadline = time.monotonic() + settings.JOB_SECONDS
+    started = time.monotonic()
+    may_move = job.queue == Job.Queue.SMALL and job.kind != Job.Kind.EMAIL
     while ledger.beat(job):
-        if time.monotonic() > deadline:
+        elapsed = time.monotonic() - started
+        if may_move and 0 < settings.SMALL_JOB_SECONDS < elapsed:
+            return child.NotSmall()
+        if elapsed > settings.JOB_SECONDS:
             return child.Failed(
                 f"This took longer than the limit of {settings.JOB_SECONDS:,g} seconds. {ADVICE} BIOKLUST_JOB_SECONDS."
             )

@@ -3,6 +3,7 @@
 from uuid import UUID
 
 from django.contrib import messages
+from django.core.exceptions import PermissionDenied
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
@@ -12,6 +13,7 @@ from analyses import access, mail, services
 from analyses.forms import EmailForm
 from analyses.models import Analysis, Job
 from bioklust.errors import BioKlustError
+from bioklust.site.dash import allow_dash
 
 
 def _visible(request: HttpRequest, pk: UUID) -> Analysis:
@@ -27,11 +29,19 @@ def _email_context(analysis: Analysis) -> dict[str, object]:
 
 @require_safe
 @never_cache
+@allow_dash
 def page(request: HttpRequest, pk: UUID) -> HttpResponse:
     analysis = _visible(request, pk)
     inputs = list(analysis.inputs.select_related("upload"))
     credits = {used.upload.credit for used in inputs if used.upload and used.upload.credit}
-    context = {"inputs": inputs, "credits": sorted(credits), **_email_context(analysis)}
+    context: dict[str, object] = {
+        "inputs": inputs,
+        "credits": sorted(credits),
+        "is_owner": access.owns(request, analysis),
+    }
+    context |= _email_context(analysis)
+    if analysis.is_done and (records := services.load_result(analysis).records) is not None:
+        context["new_records"] = f"{records.noun}s"
     return render(request, "analyses/analysis.html", context)
 
 
@@ -49,6 +59,8 @@ def progress(request: HttpRequest, pk: UUID) -> HttpResponse:
 def emails(request: HttpRequest, pk: UUID) -> HttpResponse:
     """What became of each email. A POST asks for another."""
     analysis, refusal = _visible(request, pk), ""
+    if not access.owns(request, analysis):  # the addresses are not shared
+        raise PermissionDenied
     if request.method == "POST":
         form = EmailForm(request.POST)
         try:
@@ -79,6 +91,16 @@ def emailed_bundle(request: HttpRequest, token: str) -> FileResponse:
     if not (analysis := mail.linked_analysis(token)):
         raise Http404
     return FileResponse(mail.light_bundle(analysis), as_attachment=True, filename=analysis.file_name)
+
+
+@require_POST
+def classify(request: HttpRequest, pk: UUID) -> HttpResponse:
+    analysis = _visible(request, pk)
+    try:
+        return redirect(services.classify_new(request, analysis, list(request.FILES.getlist("records"))))
+    except BioKlustError as error:
+        messages.error(request, str(error))
+        return redirect(analysis)
 
 
 @require_POST

@@ -10,6 +10,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from analyses import access, services
+from analyses.files import as_download
 from bioklust.errors import BioKlustError
 
 PAGE_SIZE = 50
@@ -18,24 +19,21 @@ PAGE_SIZE = 50
 @require_safe
 @never_cache
 def history(request: HttpRequest) -> HttpResponse:
-    analyses = Paginator(access.owned_analyses(request).prefetch_related("jobs"), PAGE_SIZE)
+    analyses = Paginator(access.owned_analyses(request).select_related("owner").prefetch_related("jobs"), PAGE_SIZE)
     return render(request, "analyses/history.html", {"page": analyses.get_page(request.GET.get("page"))})
 
 
 @require_safe
 @never_cache
 def files(request: HttpRequest) -> HttpResponse:
-    uploads = Paginator(access.owned_uploads(request), PAGE_SIZE)
+    uploads = Paginator(access.owned_uploads(request).select_related("owner"), PAGE_SIZE)
     return render(request, "analyses/files.html", {"page": uploads.get_page(request.GET.get("page"))})
 
 
 @require_safe
 @never_cache
 def download_file(request: HttpRequest, pk: UUID) -> FileResponse:
-    upload = get_object_or_404(access.owned_uploads(request), pk=pk)
-    return FileResponse(
-        upload.file.open("rb"), as_attachment=True, filename=upload.name, content_type="application/octet-stream"
-    )
+    return as_download(get_object_or_404(access.owned_uploads(request), pk=pk))
 
 
 @require_POST

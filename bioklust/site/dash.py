@@ -1,9 +1,13 @@
-"""What django-plotly-dash needs to run here: its URLs, and two mends."""
+"""What django-plotly-dash needs to run here: its URLs, its content security policy, and some mends."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import wraps
 from typing import Any
 
+from csp.decorators import csp_update
 from django.conf import settings
+from django.http import Http404, HttpRequest, HttpResponse
+from django.urls import path
 from django_plotly_dash import dash_wrapper, urls
 from django_plotly_dash.finders import DashComponentFinder
 
@@ -11,8 +15,31 @@ from django_plotly_dash.finders import DashComponentFinder
 dash_wrapper.PseudoFlask.secret_key = settings.SECRET_KEY
 
 app_name = urls.app_name
-# The other routes keep state in the database, for anyone who asks.
-urlpatterns = [route for route in urls.urlpatterns if route.name.startswith("app-")]
+
+# Plotly's WebGL traces compile their drawing code as they run.
+allow_dash = csp_update({"script-src": ["'unsafe-eval'"]})
+
+# The other routes keep state in the database for anyone who asks, or are not implemented.
+ROUTES = {"app-main", "app-layout", "app-dependencies", "app-update-component", "app-component-suites"}
+
+
+def _read_only(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    @wraps(view)
+    def guarded(request: HttpRequest, ident: str, **rest: Any) -> HttpResponse:
+        if ident not in dash_wrapper.get_local_stateless_list():
+            raise Http404
+        response = view(request, ident=ident, **rest)
+        request.session.modified = False  # or a slow callback would save its old copy over another request's change
+        return response
+
+    return guarded
+
+
+urlpatterns = [
+    path(str(route.pattern), _read_only(route.callback), route.default_args, route.name)
+    for route in urls.urlpatterns
+    if route.name in ROUTES
+]
 
 
 class ComponentFinder(DashComponentFinder):

@@ -2,7 +2,6 @@
 
 import multiprocessing
 import os
-import resource
 import signal
 import socket
 import sys
@@ -10,16 +9,15 @@ import threading
 import time
 import warnings
 import webbrowser
-from importlib import import_module
 from os import PathLike
 
 import django
 import waitress
 from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
 
 from bioklust.errors import ParameterError
-from bioklust.limits import limits
 from bioklust.site.processes import exit_with_parent
 
 DEFAULT_PORT = 8000
@@ -28,9 +26,9 @@ DEFAULT_PORT = 8000
 def serve(host: str | None = None, port: int | None = None, data_dir: str | PathLike[str] | None = None) -> None:
     listener = _listen(host or "127.0.0.1", port)
     _set_up_django(data_dir)
-    _allow_open_files(2 * settings.DATA_UPLOAD_MAX_NUMBER_FILES)
 
     from analyses.access import sign_in_path
+    from bioklust.site.middleware import largest_request
     from bioklust.site.wsgi import application
 
     server = waitress.create_server(
@@ -39,7 +37,7 @@ def serve(host: str | None = None, port: int | None = None, data_dir: str | Path
         threads=8,
         asyncore_use_poll=True,  # select() fails once a thousand files are open
         clear_untrusted_proxy_headers=False,  # laptop mode must see them to refuse them
-        max_request_body_size=limits().max_text_bytes + settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
+        max_request_body_size=largest_request(),
     )
     link = _address(listener) + ("/" if settings.HOSTED else sign_in_path())
     print(f"BioKlust is running. Open this link:\n\n    {link}\n", flush=True)
@@ -69,16 +67,13 @@ def _set_up_django(data_dir: str | PathLike[str] | None) -> None:
         django.setup()
     except OSError as error:
         raise ParameterError(f"Cannot use the data folder: {error}. Choose another with --data-dir.") from error
+    except ImproperlyConfigured as error:
+        raise ParameterError(str(error)) from error
+    # The one worker serves both queues, so it keeps a place free for small jobs.
+    os.environ.setdefault("BIOKLUST_LARGE_JOBS", str(max(1, settings.CELERY_WORKER_CONCURRENCY - 1)))
     call_command("migrate", verbosity=0, interactive=False)
     threading.Thread(target=_keep_worker_running, daemon=True).start()
-    import_module(settings.ROOT_URLCONF)  # so that the first visit does not wait for it
-
-
-def _allow_open_files(count: int) -> None:
-    """Django holds every file of an upload open, and macOS allows only 256 unless asked."""
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if 0 <= soft < count:
-        resource.setrlimit(resource.RLIMIT_NOFILE, (min(count, hard) if hard >= 0 else count, hard))
+    threading.Thread(target=_keep_tidying, daemon=True).start()
 
 
 def _address(listener: socket.socket) -> str:
@@ -100,6 +95,15 @@ def _keep_worker_running() -> None:
         worker.join()
         print("The worker stopped. Starting another.", file=sys.stderr)
         time.sleep(1)
+
+
+def _keep_tidying() -> None:
+    """In place of Celery's beat."""
+    from analyses.tasks import tidy
+
+    while True:
+        tidy()
+        time.sleep(settings.TIDY_SECONDS)
 
 
 def _work() -> None:

@@ -34,3 +34,12 @@ for (const form of document.querySelectorAll("form[data-into]")) {
     if (!polling) poll(element);
   });
 }
+
+// A button with data-copy copies the box that it names. Without HTTPS there is no clipboard, so it only selects.
+for (const button of document.querySelectorAll("[data-copy]")) {
+  button.addEventListener("click", () => {
+    const box = document.getElementById(button.dataset.copy);
+    box.select();
+    navigator.clipboard?.writeText(box.value).then(() => (button.textContent = "Copied"), () => {});
+  });
+}

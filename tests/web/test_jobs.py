@@ -101,6 +101,7 @@ def die(*arguments):
     [
         (sleep, {"JOB_SECONDS": 0.2}, "failed", "BIOKLUST_JOB_SECONDS"),
         (sleep, {"JOB_MEMORY_BYTES": 1_000_000}, "failed", "BIOKLUST_JOB_MEMORY_BYTES"),
+        (sleep, {"SMALL_JOB_SECONDS": 0.2}, "queued", ""),
         (die, {}, "queued", "interrupted"),
     ],
 )
@@ -114,4 +115,5 @@ def test_a_child_past_a_limit_is_ended_and_one_that_dies_is_retried(
     supervisor.supervise(ledger.claim(job.pk))
     job.refresh_from_db()
     assert job.state == state and message in job.message
+    assert job.queue == ("large" if "SMALL_JOB_SECONDS" in limit else "small")
     assert not multiprocessing.active_children()

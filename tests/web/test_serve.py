@@ -10,7 +10,7 @@ import psutil
 import pytest
 import requests
 
-from tests.live import Server, wait_for
+from tests.live import Server, has_ended, wait_for
 from tests.web.steps import fasta
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -52,13 +52,6 @@ class Visitor(requests.Session):
         return self.server.query(f"select {column} from analyses_job where analysis_id = '{pk}'")[0][0]
 
 
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
-
-
 def test_cancel_ends_the_work_within_two_seconds(server):
     visitor = Visitor(server)
     child = visitor.start(3000, "tsne-3d")
@@ -74,7 +67,7 @@ def test_a_killed_job_runs_again(server):
     assert (visitor.job("state"), visitor.job("attempts")) == ("done", 2)
 
 
-def test_a_wheel_serves_and_finishes_a_job_after_the_whole_server_is_killed(installed):
+def test_a_wheel_serves_and_finishes_a_job_after_the_whole_server_or_its_worker_is_killed(installed):
     with installed:
         visitor, link = Visitor(installed), installed.sign_in
         for path in ("site/site.css", "dashboard/dashboard.js", "vendor/bootstrap/bootstrap.min.css"):
@@ -88,6 +81,11 @@ def test_a_wheel_serves_and_finishes_a_job_after_the_whole_server_is_killed(inst
         wait_for(lambda: visitor.job("finished"))
         assert (visitor.job("state"), visitor.job("attempts")) == ("done", 2)
         assert "Download the zip" in visitor.get(visitor.url).text
+
+        child = visitor.start(300, "tsne")
+        next(parent for parent in child.parents() if parent.ppid() == installed.process.pid).kill()
+        wait_for(lambda: visitor.job("finished"))
+        assert (visitor.job("state"), visitor.job("attempts")) == ("done", 2)
 
 
 def test_the_server_is_private_by_default(server):
@@ -106,7 +104,7 @@ def test_the_web_process_loads_no_heavy_science(server):
     assert "Download the zip" in visitor.get(visitor.url).text
     if sys.platform == "linux":
         loaded = {part for each in psutil.Process(server.process.pid).memory_maps() for part in Path(each.path).parts}
-        assert loaded & {"numpy", "sklearn", "numba"} == {"numpy"}
+        assert loaded & {"numpy", "sklearn", "statsmodels"} == {"numpy"}
 
 
 def test_a_port_in_use_gets_one_clear_message(tmp_path):
