@@ -1,7 +1,9 @@
 """What django-plotly-dash needs to run here: its URLs, its content security policy, and some mends."""
 
+from base64 import b64encode
 from collections.abc import Callable, Iterable
 from functools import wraps
+from hashlib import sha256
 from typing import Any
 
 from csp.decorators import csp_update
@@ -16,8 +18,9 @@ dash_wrapper.PseudoFlask.secret_key = settings.SECRET_KEY
 
 app_name = urls.app_name
 
-# Plotly's WebGL traces compile their drawing code as they run.
-allow_dash = csp_update({"script-src": ["'unsafe-eval'"]})
+# Dash starts from one inline script, and Plotly's WebGL traces compile their drawing code as they run.
+_start = b64encode(sha256(b"var renderer = new DashRenderer();").digest()).decode()
+allow_dash = csp_update({"script-src": [f"'sha256-{_start}'", "'unsafe-eval'"]})
 
 # The other routes keep state in the database for anyone who asks, or are not implemented.
 ROUTES = {"app-main", "app-layout", "app-dependencies", "app-update-component", "app-component-suites"}
