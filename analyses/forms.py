@@ -11,7 +11,7 @@ from analyses import access, files
 from analyses.model_forms import ModelSettingsForm, StyledForm, about
 from analyses.models import Upload
 from analyses.services import Plan
-from bioklust.inputs import ReadOptions
+from bioklust.inputs import Preview, ReadOptions
 from bioklust.methods import METHODS
 from bioklust.ordination import MAPS, MapOptions
 from bioklust.settings import EvaluationOptions
@@ -34,7 +34,11 @@ class AnalysisForm(StyledForm):
             {"rows": 3, "class": "form-control font-monospace", "spellcheck": "false", "placeholder": ">name\nACGT…"}
         ),
     )
-    method = forms.ChoiceField(choices=lambda: [(name, each.title) for name, each in METHODS.items()], required=False)
+    method = forms.ChoiceField(
+        choices=lambda: [(name, each.title) for name, each in METHODS.items()],
+        required=False,
+        widget=forms.Select({"data-swap": True}),
+    )
     map = forms.ChoiceField(
         label="Map to open on",
         help_text="You can add the others on the result page.",
@@ -83,7 +87,7 @@ class AnalysisForm(StyledForm):
     def clean(self) -> None:
         self.uploads = self._gather_uploads()
         if not any(upload.role == Upload.Role.RECORDS for upload in self.uploads):
-            self.add_error(None, "Choose a sequence file, or paste sequences.")
+            self.add_error(None, "Choose a sequence file or a table, or paste sequences.")
         if sum(upload.role == Upload.Role.LABELS for upload in self.uploads) > 1:
             self.add_error(None, "An analysis takes one label file. Untick the others.")
 
@@ -113,6 +117,14 @@ class AnalysisForm(StyledForm):
         chosen = {name: value for name in ("method", "map", "seed", "name") if (value := self.cleaned_data.get(name))}
         settings = {name: value for part in self.parts for name, value in part.settings.items()}
         return Plan(self.uploads, settings=settings, **chosen)
+
+    def suit(self, summary: Preview) -> None:
+        """Offer only the methods and settings that suit what was read. The chosen method stays, to be explained."""
+        self.fields["method"].widget.choices = [
+            (name, each.title) for name, each in METHODS.items() if each.suits(summary) or name == self.chosen_method
+        ]
+        for part in self.parts:
+            part.keep_those_for(summary.kind)
 
     def faults(self) -> Iterator[str]:
         for form in [self, *self.parts]:

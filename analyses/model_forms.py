@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from pydantic import BaseModel, ValidationError
 
+from bioklust.inputs.options import applies
 from bioklust.methods.base import Method
 
 AUTOMATIC = "automatic"
@@ -31,6 +32,9 @@ class ModelSettingsForm(StyledForm):
             data = {sent: data.get(sent, fields[name].initial) for name, sent in names.items()}
         super().__init__(data, prefix=prefix, **kwargs)
         self.fields.update(fields)
+        for name, field in model.model_fields.items():
+            if isinstance(extra := field.json_schema_extra, dict) and "records" in extra:
+                self.fields[name].widget.attrs["data-records"] = extra["records"]
         self.style()
 
     def clean(self) -> None:
@@ -42,6 +46,11 @@ class ModelSettingsForm(StyledForm):
                 self.add_error(
                     str(fault["loc"][0]) if fault["loc"] else None, fault["msg"].removeprefix("Value error, ")
                 )
+
+    def keep_those_for(self, kind: str) -> None:
+        """Forgets settings for the other kind of records, which the page no longer shows."""
+        fields = self.model.model_fields
+        self.settings = {name: value for name, value in self.settings.items() if applies(fields[name], kind)}
 
     @property
     def is_open(self) -> bool:

@@ -91,6 +91,8 @@ def check(plan: Plan) -> None:
     """Refuse now what would fail later."""
     summary, _ = inspect(plan)
     chosen = check_settings(plan.method, plan.map, plan.settings)
+    if plan.applies:  # its method suited the records that it was fitted to
+        return
     chosen.check_suits(summary)
     counts: Any = SimpleNamespace(codes=range(summary.records), names=summary.classes)  # real Labels would load numba
     check_clusters(getattr(chosen.parameters, "clusters", None), counts)

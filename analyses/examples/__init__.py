@@ -44,5 +44,20 @@ _examples = [
         records=["seven-species.fasta"],
         labels="seven-species-labels.csv",
     ),
+    Example(
+        name="iris",
+        title="Iris flowers",
+        summary="A table of four measurements of 150 flowers. Half are labelled with their species.",
+        credit="Measured by Edgar Anderson, and published by R. A. Fisher (1936), Annals of Eugenics 7:179-188.",
+        records=["iris.csv"],
+    ),
+    Example(
+        name="haplotypes",
+        title="Simulated haplotypes",
+        summary="200 sites in three known populations. Of 35 unlabelled haplotypes, 20 are from a fourth.",
+        credit="Simulated, with each population's allele frequencies drawn from Beta(1.5, 0.2).",
+        records=["haplotypes.csv"],
+        method="kde",
+    ),
 ]
 EXAMPLES = {example.name: example for example in _examples}

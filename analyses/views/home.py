@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, get_args
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
@@ -18,7 +18,10 @@ from analyses.models import Analysis, Upload
 from analyses.services import Plan
 from bioklust.errors import BioKlustError, InputError, TooLargeError
 from bioklust.inputs import AmbiguousInput, Preview, ReadOptions
+from bioklust.inputs.dataset import Role
 from bioklust.limits import limits
+
+MOST_COLUMNS = 60
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -33,7 +36,8 @@ def home(request: HttpRequest) -> HttpResponse:
         try:
             if _can_read(form):
                 summary = _read_and_keep(form)
-                context |= {"preview": summary, "classes": list(summary.classes.items())}
+                form.suit(summary)
+                context |= {"preview": summary, "classes": list(summary.classes.items()), **_roles(summary, form)}
             if valid and "preview" in request.POST:
                 services.check(form.plan())
             elif valid:
@@ -64,6 +68,14 @@ def _starting_point(request: HttpRequest) -> Plan:
     except InputError as error:
         messages.warning(request, str(error))
         return Plan([])
+
+
+def _roles(summary: Preview, form: AnalysisForm) -> dict[str, Any]:
+    """Of a wide table, its first columns and those that are no features."""
+    columns = [each for place, each in enumerate(summary.roles.items()) if place < MOST_COLUMNS or each[1] != "feature"]
+    has_label_file = any(upload.role == Upload.Role.LABELS for upload in form.uploads)
+    choices = [role for role in get_args(Role) if not (role == "label" and has_label_file)]
+    return {"columns": columns[: 2 * MOST_COLUMNS], "role_choices": choices}
 
 
 def _can_read(form: AnalysisForm) -> bool:

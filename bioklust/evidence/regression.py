@@ -7,6 +7,7 @@ from bioklust.evidence.accuracy import protocol
 from bioklust.evidence.findings import Findings, counted
 from bioklust.evidence.held_out import Trial
 from bioklust.features.study import Study
+from bioklust.inputs.options import how_to_set
 from bioklust.panels import Chart, KeyFigure, Panel, significant
 
 _MOST_POINTS = 2000
@@ -46,6 +47,11 @@ def regression_findings(predictions: pd.DataFrame, study: Study, trial: Trial) -
         "baseline_rmse": baseline,
         "evaluated": len(observed),
     }
+    if (minus_ones := int((values == -1).sum())) and minus_ones == (values < 0).sum():
+        found.notices.append(
+            f"The response is -1 for {counted(minus_ones, noun)}, and is never negative otherwise. It was taken as a "
+            f"number. If it means unknown, set {how_to_set('minus_one', 'unknown')}."
+        )
     found.key_figures = [
         KeyFigure(title="Held-out R²", value=f"{r2:.2f}", help=f"95% interval {low:.2f} to {high:.2f}; 1 is perfect"),
         KeyFigure(title="Held-out RMSE", value=f"{rmse:.3g}", help="The typical error, in the response's own unit"),

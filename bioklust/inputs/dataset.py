@@ -118,6 +118,7 @@ class Dataset:
     notices: list[str] = field(default_factory=list)
     matching: str = ""  # how labels were matched to records, in words
     roles: dict[str, Role] = field(default_factory=dict)  # of a table's columns, in their order
+    label_column: str = ""  # of a table: the one that holds the labels, or bears the name of those in a label file
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -76,6 +76,8 @@ def read_measurements(
         notices=list(filter(None, notices)),
         matching=labelling.matching,
         roles=roles,
+        label_column=named.get("label")
+        or next((title for title in roles if fold(title) == fold(labelling.column)), ""),
     )
 
 

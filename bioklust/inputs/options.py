@@ -143,6 +143,12 @@ def split_list(text: str) -> list[str]:
     return [part.strip() for part in text.split(",") if part.strip()]
 
 
+def with_column(listed: str, name: str) -> str:
+    """A list of columns, as the options take it, with one more."""
+    quoted = '"' + name.replace('"', '""') + '"' if {",", '"'} & set(name) else name
+    return f"{listed}, {quoted}" if listed.strip() else quoted
+
+
 class AmbiguousInput(InputError):
     """The input can be read in several ways. Setting `option` of ReadOptions to one of `choices` settles it."""
 

@@ -50,7 +50,7 @@ def find_column(asked: str, names: Sequence[str], table: str) -> str:
 
 def listed_columns(text: str, names: list[str], table: str) -> set[str]:
     """From names separated by commas, in which * stands for any text. The word auto stands for itself."""
-    if text.strip() in names:
+    if text.strip() and text.strip() in names:
         return {text.strip()}
     found, known = set(), {*names, "auto"}
     for part in filter(

@@ -24,6 +24,7 @@ class Preview:
     notices: list[str]  # all but `matching`
     kind: Kind
     roles: dict[str, Role]  # of a table's columns
+    label_column: str  # of a table
     scaling: str  # of a table's features, in words
     missing: int  # values of a table's features
     has_numbers: bool  # whether every label is a number
@@ -48,6 +49,7 @@ def preview(dataset: Dataset) -> Preview:
         notices=[notice for notice in dataset.notices if notice != dataset.matching],
         kind=records.kind,
         roles=dataset.roles,
+        label_column=dataset.label_column,
         scaling=SCALINGS[records.scaling] if isinstance(records, Measurements) else "",
         missing=int(np.isnan(records.values).sum()) if isinstance(records, Measurements) else 0,
         has_numbers=bool(classes) and not np.isnan(label_values(classes)).any(),

@@ -120,6 +120,12 @@ class Method(Generic[P]):
         return None
 
     @classmethod
+    def suits(cls, summary: Preview) -> bool:
+        """Whether it is worth offering. Measured values could be taken as classes, but hardly by intent."""
+        takes_labels = not summary.has_quantities or cls.needs == "numbers" or bool(cls.stand_in(summary))
+        return takes_labels and not cls.refusal(summary)
+
+    @classmethod
     def stand_in(cls, summary: Preview) -> str | None:
         """The name of another method that should run in place of this one."""
         return None

@@ -154,7 +154,7 @@ class LinearRegression(Regressor[LinearRegressionParameters]):
         assert labels.values is not None
         self.notices, self.chosen = [], self.parameters  # every row is used
         self._plain = LeastSquares(design, labels.values)
-        if not labels.hidden.any() and np.ptp(labels.values):
+        if np.ptp(labels.values) and len(self._plain.names) < len(design):
             self.key_figures = self._plain.key_figures()
         if aliased := self._plain.aliased:
             self.notices.append(f"Terms that are constant, or follow from the others, were left out: {some(aliased)}.")

@@ -23,10 +23,14 @@ function hasSequences() {
 // Takes from the answer only the parts marked data-swap, and leaves what is being typed.
 function show(page) {
   const focused = document.activeElement;
+  const roles = document.getElementById("roles");
+  if (roles?.open) page.getElementById("roles")?.setAttribute("open", "");
+  const scrolled = roles?.querySelector(".roles").scrollTop;
   for (const part of form.querySelectorAll("[data-swap]")) {
     const fresh = page.getElementById(part.id);
     if (fresh && fresh.innerHTML !== part.innerHTML) part.replaceChildren(...fresh.childNodes);
   }
+  form.querySelector(".roles")?.scrollTo(0, scrolled ?? 0);
   for (const picker of pickers) {
     if (!form.querySelector(`#chosen-${picker.name} [data-unstored]`)) picker.value = ""; // now ticked below it
   }
@@ -85,6 +89,12 @@ function forgetAnswers() {
   beforeAnswers.clear();
 }
 
+function answer(name, value) {
+  const option = form.elements[name];
+  if (!beforeAnswers.has(option)) beforeAnswers.set(option, option.value);
+  option.value = value;
+}
+
 function showMethod() {
   for (const part of form.querySelectorAll("[data-method]")) part.hidden = part.dataset.method !== form.elements["method"].value;
 }
@@ -95,10 +105,11 @@ form.addEventListener("submit", (event) => {
 });
 
 form.addEventListener("change", ({ target }) => {
-  if (target.dataset.answers) {
-    const option = form.elements[target.dataset.answers];
-    if (!beforeAnswers.has(option)) beforeAnswers.set(option, option.value);
-    option.value = target.value;
+  if (target.dataset.answers) answer(target.dataset.answers, target.value);
+  else if (target.dataset.column) {
+    const current = (option) => form.elements[`read-${option}`].value;
+    const options = optionsForRole(target.dataset.column, target.dataset.role, target.value, current);
+    for (const [option, value] of Object.entries(options)) answer(`read-${option}`, value);
   } else if (target.closest(".drop")) forgetAnswers();
   else beforeAnswers.delete(target);
   if (target.checked && target.closest("#earlier-labels")) { // one label file at a time
