@@ -23,7 +23,6 @@ def test_new_sequences_are_classified_from_the_result_page(page, server):
     page.locator(".ag-row", has_text="new1").get_by_text("cat").first.click()
     expect(page.get_by_label("Classify new sequences")).to_have_count(0)
     assert not serious_findings(page)
-    page.screenshot(path="/tmp/lab/classify.png", full_page=True)
 
 
 @pytest.mark.django_db
