@@ -112,10 +112,9 @@ def _headline(predictions: pd.DataFrame, saved: Result, noun: str, origin: str) 
     for label in (NOVEL, UNASSIGNED):
         if count := int((predictions.label == label).sum()):
             sentence += f", {count:,} of them {label}"
-    if (accuracy := saved.run.evaluation["accuracy"]) is not None:
-        sentence += (
-            f"; if they are like its labelled records, expect {min(accuracy, 0.99):.0%} of best guesses to be right"
-        )
+    if saved.run.evaluation["accuracy"] is not None:
+        low, high = saved.run.evaluation["interval"]
+        sentence += f"; if they are like its labelled records, expect {low:.0%} to {high:.0%} of the calls to be right"
     return f"{sentence}."
 
 

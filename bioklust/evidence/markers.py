@@ -15,6 +15,8 @@ from bioklust.panels import Panel
 _PER_GROUP = 8
 _MOST_GROUPS = 50
 _CANDIDATES = 200
+# Shorter words occur all along every record, and so point to no place in it.
+_SHORTEST = {"nucleotide": 6, "protein": 3}
 
 
 def marker_findings(sample: Sample, view: View, groups: np.ndarray) -> Findings:
@@ -76,6 +78,7 @@ def _marker_words(sample: Sample, view: View) -> Words:
     )
     like = heaviest[1].words[-1]
     k = min(like.k - len(like.skipped), COLUMN_BITS // Words(alphabet, 1).bits)
+    k = max(k, _SHORTEST[alphabet])
     while word_share(sample.sequences, Words(alphabet, k)) < 1:
         k -= 1
     return Words(alphabet, k, like.neutral)

@@ -29,25 +29,25 @@ def positive_findings(predictions: pd.DataFrame, study: Study, trial: Trial, nou
     ]
     verdict = "one known record is too few to check this"
 
-    if len(candidates):
-        size = min(SHORTLIST, (len(candidates) + 1) // 2)
+    if len(candidates) > 1:
+        size = min(SHORTLIST, len(candidates) // 2)
         found.panels = [
             Panel(
                 "most-likely-positive",
                 "shortlists",
                 "Most likely positive",
-                f"The unlabelled records most like those labelled {name}: test these first. Similarity runs "
-                "from about 0 "
-                "(unrelated) to 1 (identical). Likeness suggests a shared trait, but does not show it.",
+                f"The {size} unlabelled records most like those labelled {name}: test these first. The table of all "
+                "records ranks the rest. Similarity runs from about 0 (unrelated) to 1 (identical). Likeness suggests "
+                "a shared trait, but does not show it.",
                 _shortlist(candidates.head(size), records, study),
             ),
             Panel(
                 "best-negative-controls",
                 "shortlists",
                 "Best negative controls",
-                f"The records least like those labelled {name}. Test some too: with known negatives, accuracy can "
-                "be measured.",
-                _shortlist(candidates.tail(size)[::-1], records, study),
+                f"The records least like those labelled {name}. Like all below the cut, they are in a group of their "
+                "own, which only means “the rest”. Test some too: with known negatives, accuracy can be measured.",
+                _shortlist(candidates.iloc[size:].tail(size)[::-1], records, study),
             ),
             _ranking(records, name),
         ]
