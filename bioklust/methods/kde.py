@@ -21,8 +21,6 @@ from bioklust.result import NOVEL
 
 LEAST_LABELS = 3
 ENOUGH_LABELS = 10
-_BORROWED = 3
-_LEAST_VARIATION = 0.125
 _CLEAR_DROP = 1.3  # between eigenvalues; those of noise differ by far less
 _MOST_LISTED = 2000
 _LOWEST_SHOWN = -20
@@ -100,10 +98,8 @@ class Kde(Method[KdeParameters]):
         points, left_out = self._place(features)
         same = 1e-8 * variances.sum() / len(sample)
         self._densities = [Density.fit(points[labels.codes == code], same) for code in self._classes]
-        self._fits = Fits(
-            self._densities, 0.5 if guarded else 1, _BORROWED * guarded, _LEAST_VARIATION / points.shape[1]
-        )
-        self._usual_left_out = 2 * np.quantile(left_out[labels.known], 0.95) if guarded else np.inf
+        self._fits = Fits(self._densities, guarded=guarded)
+        self._usual_left_out = _most_usual(left_out[labels.known], len(sample), self._axes) if guarded else np.inf
 
         if few := [name for name, count in zip(labels.names, labels.counts, strict=True) if count < ENOUGH_LABELS]:
             self.notices = [
@@ -140,16 +136,16 @@ class Kde(Method[KdeParameters]):
 
     def describe(self) -> str:
         spread = (
-            "the square root of its shortfall in log density was compared with that of the class's own references, each "
-            "left out in turn, with means and variances shrunk toward those of the other classes"
+            "the square root of its shortfall in log density was compared with that of the class's own references, "
+            "each left out in turn, with means and variances shrunk toward those of the other classes"
             if self.parameters.scoring == "guarded"
             else "its log density was compared with those of the class's own references, each left out in turn"
         )
         return (
-            f"All records were reduced to {self._axes} principal components of {self.view.title}, and a Gaussian kernel "
-            f"density with a cross-validated bandwidth was fitted to each class. For each record and class, {spread}. "
-            f"The highest normal CDF value won, and a record whose best was under {self.parameters.threshold:g} was "
-            "called novel."
+            f"All records were reduced to {self._axes} principal components of {self.view.title}, and a Gaussian "
+            "kernel density with a cross-validated bandwidth was fitted to each class. For each record and class, "
+            f"{spread}. The highest normal CDF value won, and a record whose best was under "
+            f"{self.parameters.threshold:g} was called novel."
         )
 
     def panels(self, predictions: pd.DataFrame) -> list[Panel]:
@@ -164,8 +160,8 @@ class Kde(Method[KdeParameters]):
     def _fit_histogram(self, scored: pd.DataFrame, kinds: np.ndarray) -> Panel:
         table = pd.DataFrame({"log10 of best fit": scored.log10_fit.clip(_LOWEST_SHOWN).to_numpy(), "records": kinds})
         help = (
-            f"Records below {np.log10(self.parameters.threshold):.3g} are novel. Those far to the left of every held-out "
-            f"label are the surest. Fits under {_LOWEST_SHOWN} are drawn there."
+            f"Records below {np.log10(self.parameters.threshold):.3g} are novel. Those far to the left of every "
+            f"held-out label are the surest. Fits under {_LOWEST_SHOWN} are drawn there."
         )
         chart = Chart("histogram", "log10 of best fit", colour="records")
         return Panel("fits", "evaluation", "How well records fit their best class", help, table, chart, False)
@@ -192,8 +188,16 @@ def _novel_records(novel: pd.DataFrame) -> Panel:
     return Panel("novel", "shortlists", "Novel records", help, table.rename(columns={"predicted_label": "best class"}))
 
 
+def _most_usual(left_out: np.ndarray, records: int, axes: int) -> float:
+    """Well beyond the references' squared distances from the kept axes, which fit them better than new records."""
+    low, high = np.quantile(left_out, [0.05, 0.95])
+    if records - 1 <= axes:
+        return np.inf
+    return float(max(1.25 * high, high + 2 * (high - low)) * (records + 1) / (records - 1 - axes))
+
+
 def _component_count(variances: np.ndarray, classes: int) -> int:
-    """Enough to part the classes and one more, and then on to the steepest drop in variance, if there is a clear one."""
+    """Enough to part the classes and one more, then on to the steepest drop in variance, if it is clear."""
     least = min(max(3, classes), len(variances))
     following = variances[least - 1 : least + 10]
     drops = following[:-1] / following[1:]

@@ -21,8 +21,8 @@ class MapOptions(BaseModel):
     distance: DistanceName | None = Field(
         None,
         title="Distance",
-        description="For PCoA, polar ordination and the heat map. jaccard looks at which k-mers or columns are present, "
-        "bray-curtis at their amounts, cosine at their proportions, and euclidean at their plain differences. "
+        description="For PCoA, polar ordination and the heat map. jaccard looks at which k-mers or columns are "
+        "present, bray-curtis at their amounts, cosine at their proportions, and euclidean at their plain differences. "
         "Left empty: jaccard for sequences, bray-curtis for a table of abundances, and otherwise euclidean on "
         "the scaled features.",
     )

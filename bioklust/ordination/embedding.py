@@ -39,10 +39,14 @@ def embed(graph: csr_matrix, start: np.ndarray) -> np.ndarray:
     rate, sums = max(count / 12, 8), np.zeros(count)
     pull, push = np.zeros_like(places), np.zeros_like(places)
     edges = graph.indptr, graph.indices, graph.data
+
+    def forces(first: int, last: int) -> None:
+        _forces(places, edges, first, last, pull, push, sums)
+
     for steps, exaggeration, momentum in _PHASES:
         move, gains = np.zeros_like(places), np.ones_like(places)
         for _ in range(steps):
-            over_rows(lambda *rows: _forces(places, edges, *rows, pull, push, sums), np.arange(count + 1) * count // 8)
+            over_rows(forces, np.arange(count + 1) * count // 8)  # a pair is far less work than a letter
             gradient = exaggeration * pull - push / np.float32(sums.sum())
             gains = np.maximum(np.where(move * gradient < 0, gains + 0.2, gains * 0.8), 0.01)
             move = momentum * move - rate * gains * gradient

@@ -59,8 +59,8 @@ def lda(canvas: Canvas) -> Map:
     coordinates = at_least(3, np.column_stack([coordinates[:, :count], (points - whole.centre) @ rest]))
     axes = [f"LD{axis + 1}" if axis < count else f"Other {axis - count + 1}" for axis in range(coordinates.shape[1])]
     help = (
-        "The directions that best tell the labelled classes apart. Each labelled record is placed by a fit that did not "
-        "see its label, so classes separate here only as well as new records would."
+        "The directions that best tell the labelled classes apart. Each labelled record is placed by a fit that did "
+        "not see its label, so classes separate here only as well as new records would."
     )
     if count < 3:
         help += " Axes named Other show the largest remaining variation, whatever the class."
@@ -96,7 +96,7 @@ def discriminants(points: np.ndarray, classes: np.ndarray, shrinkage: float | No
 
 
 def _held_out(points: np.ndarray, classes: np.ndarray, shrinkage: float | None, whole: Discriminants) -> np.ndarray:
-    """With many dimensions, a fit separates even random labels. Each fold's axes are turned to match the whole fit's."""
+    """With many dimensions, a fit separates even random labels. Each fold's axes are turned to match the whole's."""
     placed, target = np.empty((len(points), whole.weights.shape[1])), _class_means(whole(points), classes)
     folds = np.arange(len(points)) % _FOLDS
     for fold in range(min(_FOLDS, len(points))):

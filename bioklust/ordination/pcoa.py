@@ -46,7 +46,9 @@ def _distortion(scaling: Scaling) -> str:
     sound = int((scaling.variances > size).sum())
     text = f" The most negative eigenvalue is {-size:.3g}, or {size / scaling.variances[0]:.1%} of the first in size"
     if sound < len(scaling.variances):
-        return f"{text}: no flat picture fits these distances, and axes from PCo{sound + 1} on are smaller than that misfit."
+        return (
+            f"{text}. It measures how far the distances are from flat, and outweighs the axes from PCo{sound + 1} on."
+        )
     return f"{text}, which is smaller than any axis here."
 
 

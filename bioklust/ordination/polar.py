@@ -12,6 +12,7 @@ from bioklust.panels import Map, Panel
 
 AXES = 3
 ALL_PAIRS = 150  # records; with more, only long pairs are tried
+_MOST_PAIRED = 500
 _LONG_PAIRS = 1000
 _MOST_RANKED = 2000
 _CITATION = (
@@ -57,33 +58,42 @@ def choose_axes(matrix: np.ndarray, copies: np.ndarray) -> list[Axis]:
     if not matrix[start, end]:
         return []
     axes = [Axis(start, end, float(matrix[start, end]), np.nan)]
-    pairs = np.concatenate([[[start, end]], _candidates(matrix)])
     # A correlation counts every copy of a record.
     rows = np.repeat(np.arange(len(matrix)), copies)
     rows = rows[:: -(-len(rows) // _MOST_RANKED)]
-    lengths = matrix[pairs[:, 0], pairs[:, 1]].astype(np.float64)
-    from_start, from_end = (matrix[np.ix_(pole, rows)].astype(np.float64) ** 2 for pole in pairs.T)
-    coordinates = (lengths[:, None] ** 2 + from_start - from_end) / (2 * lengths[:, None])
-    # A pair has no order, so it runs whichever way gives it the larger coordinate.
-    forwards, backwards = coordinates.max(axis=1), lengths - coordinates.min(axis=1)
-    ranks = _unit_ranks(coordinates)
-    correlations = np.abs(ranks @ ranks[0])
-    while len(axes) < AXES and (fresh := correlations < 1 - 1e-9).any():
+    while len(axes) < AXES:
+        earlier = np.array([(axis.start, axis.end) for axis in axes])
+        pairs = _candidates(matrix, earlier)
+        coordinates, lengths = _along(matrix, pairs, rows), matrix[pairs[:, 0], pairs[:, 1]]
+        correlations = np.abs(_unit_ranks(coordinates) @ _unit_ranks(_along(matrix, earlier, rows)).T).max(axis=1)
+        if not (fresh := correlations < 1 - 1e-9).any():
+            break
+        # A pair has no order, so it runs whichever way gives it the larger coordinate.
+        forwards, backwards = coordinates.max(axis=1), lengths - coordinates.min(axis=1)
         best = int((fresh * np.maximum(forwards, backwards) / np.maximum(correlations, 1e-12)).argmax())
-        start, end = pairs[best, :: -1 if backwards[best] > forwards[best] + 1e-9 else 1]
-        axes.append(Axis(start, end, lengths[best], correlations[best]))
-        correlations = np.maximum(correlations, np.abs(ranks @ ranks[best]))
+        start, end = pairs[best, :: -1 if backwards[best] > forwards[best] * (1 + 1e-6) else 1]
+        axes.append(Axis(start, end, float(lengths[best]), correlations[best]))
     return axes
 
 
-def _candidates(matrix: np.ndarray) -> np.ndarray:
-    """All pairs or, of the first few records, the longer pairs and each one's farthest partner."""
-    first = min(len(matrix), ALL_PAIRS)
-    pairs = np.column_stack(np.triu_indices(first, 1))
-    if len(matrix) > first:
-        longest = np.argsort(-matrix[pairs[:, 0], pairs[:, 1]], kind="stable")[:_LONG_PAIRS]
-        pairs = np.concatenate([pairs[longest], np.column_stack([np.arange(first), matrix[:first].argmax(axis=1)])])
-    return pairs[matrix[pairs[:, 0], pairs[:, 1]] > 0]
+def _along(matrix: np.ndarray, pairs: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """(pairs, rows): coordinates on the axis between each pair."""
+    lengths = matrix[pairs[:, :1], pairs[:, 1:]].astype(np.float64)
+    from_start, from_end = (matrix[np.ix_(pole, rows)].astype(np.float64) ** 2 for pole in pairs.T)
+    return (lengths**2 + from_start - from_end) / (2 * lengths)
+
+
+def _candidates(matrix: np.ndarray, earlier: np.ndarray) -> np.ndarray:
+    """All pairs or, among many records, those of a random few that lie farthest apart across the earlier axes."""
+    rows = np.arange(min(len(matrix), _MOST_PAIRED))
+    pairs = np.column_stack(np.triu_indices(len(rows), 1))
+    pairs = pairs[matrix[pairs[:, 0], pairs[:, 1]] > 0]
+    if len(matrix) <= ALL_PAIRS:
+        return pairs
+    placed = _along(matrix, earlier, rows)
+    shown = ((placed[:, pairs[:, 0]] - placed[:, pairs[:, 1]]) ** 2).sum(axis=0)
+    across = matrix[pairs[:, 0], pairs[:, 1]].astype(np.float64) ** 2 - 2 * shown
+    return pairs[np.argsort(-across, kind="stable")[:_LONG_PAIRS]]
 
 
 def _unit_ranks(values: np.ndarray) -> np.ndarray:

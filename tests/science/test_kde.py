@@ -76,7 +76,7 @@ def test_repeated_rows_do_not_make_a_class_look_tight():
     table = pd.DataFrame(rng.normal(size=(80, 3)) + 9 * classes[:, None]).add_prefix("c")
     table["label"] = np.where(np.arange(80) < 40, np.array(["A", "B"])[classes], "")
     result = bioklust.analyze(pd.concat([table, table[:40]], ignore_index=True), method="kde")
-    assert (result.predictions.label == "novel").sum() <= 1
+    assert result.predictions.label[:80].tolist() == bioklust.analyze(table, method="kde").predictions.label.tolist()
 
 
 @pytest.mark.parametrize(

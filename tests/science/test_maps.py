@@ -1,6 +1,6 @@
 import io
 import zipfile
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 import pandas as pd
@@ -23,7 +23,7 @@ from bioklust.features.layout import Layout
 from bioklust.features.study import Study
 from bioklust.features.views import general_view
 from bioklust.inputs.dataset import Sequences
-from bioklust.ordination import MAPS, Canvas, MapOptions, draw, polar, scaling
+from bioklust.ordination import MAPS, Canvas, MapOptions, draw, scaling
 from bioklust.ordination.embedding import affinities, embed
 from tests.science.simulate import PROTEIN, families, fasta, first_of_each, random_sequences, reverse_complement
 
@@ -138,7 +138,7 @@ def test_past_the_matrix_limit_landmarks_are_used_and_the_matrix_is_refused(monk
     assert "20 landmarks" in drawn.help
     assert not any(panel.download for panel in drawn.panels)
     np.testing.assert_allclose(pdist(drawn.coordinates), pdist(values), atol=1e-4)
-    with pytest.raises(TooLargeError, match="limit of 20 rows .BIOKLUST_MAX_MATRIX_ROWS"):
+    with pytest.raises(TooLargeError, match=r"limit of 20 rows \(BIOKLUST_MAX_MATRIX_ROWS"):
         quick(frame(values), distance_matrix=True)
 
 
@@ -161,7 +161,7 @@ def test_the_heat_map_is_bounded_keeps_small_groups_and_puts_relatives_together(
     groups = [name[0] for name in table.iloc[:, 0]]
     assert table.shape == (120, 121)
     assert groups.count("C") == 2
-    assert sum(one != other for one, other in zip(groups, groups[1:], strict=False)) == 2
+    assert sum(one != other for one, other in pairwise(groups)) == 2
 
 
 def test_polar_axes_follow_their_definition():
@@ -179,12 +179,11 @@ def test_polar_axes_follow_their_definition():
     for axis in (1, 2):
         earlier = [along(*pair) for pair in poles[:axis]]
         ratios = [along(*pair).max() / max(abs(spearmanr(along(*pair), e)[0]) for e in earlier) for pair in pairs]
-        assert pairs[np.argmax(ratios)] == tuple(poles[axis])
+        assert set(pairs[np.argmax(ratios)]) == set(poles[axis])
 
 
-def test_with_many_records_polar_still_finds_unrelated_axes(monkeypatch):
-    monkeypatch.setattr(polar, "ALL_PAIRS", 25)
-    values = np.random.default_rng(0).normal(size=(200, 3)) * [3, 2, 1]
+def test_with_many_records_polar_still_finds_unrelated_axes():
+    values = np.random.default_rng(0).normal(size=(600, 3)) * [3, 2, 1]
     axes = table_of(quick(frame(values), map="polar", distance="euclidean").maps["polar"], "axes")
     assert axes.distance[0] == pytest.approx(pdist(values).max(), abs=1e-3)
     assert axes.correlation.max() < 0.2

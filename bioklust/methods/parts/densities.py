@@ -8,6 +8,7 @@ from scipy.special import log_ndtr
 # Bandwidths to try, as the kernel's variance over the class's mean squared distance on an axis.
 _BANDWIDTHS = np.geomspace(0.01, 1, 7)
 _MOST_CROSS_VALIDATED = 300
+_IMAGINED = 3
 
 
 @dataclass
@@ -38,26 +39,30 @@ class Density:
 class Fits:
     """Turns remoteness into a normal CDF value, by the mean and deviation of each class's own references.
 
-    A few references say little about their class's spread, so `borrowed` more are imagined, like the other classes'.
-    The normal is fitted to remoteness raised to `power`; at 1, that is the log density.
+    Plain, the normal is fitted to remoteness itself, which is the log density but for its scale. Guarded, it is fitted
+    to the root, which is less skewed, and since a few references say little about their class's spread, some more are
+    imagined that are like those of the other classes.
     """
 
-    def __init__(self, densities: list[Density], power: float, borrowed: float, least_variation: float) -> None:
-        self._power = power
-        own = [density.own**power for density in densities]
+    def __init__(self, densities: list[Density], *, guarded: bool) -> None:
+        self._power = 0.5 if guarded else 1
+        own = [density.own**self._power for density in densities]
         freedom = np.array([max(0, len(values) - 1) for values in own])
-        measured = freedom > 0
-        means = np.array([values.mean() if len(values) else 0 for values in own])
-        variation = np.array([values.var(ddof=1) / values.mean() ** 2 if len(values) else 0 for values in own])
-        if not measured.any():  # only a fold can be so short of labels: nothing is then told from the classes
+        if not freedom.any():  # only a fold can be so short of labels: nothing is then told from the classes
             self._means, self._deviations = np.zeros(len(own)), np.full(len(own), 1e30)
             return
-        lent = np.where(measured, borrowed, 1)
-        usual = np.median(means[measured])
-        self._means = (freedom * means + lent * usual) / (freedom + lent)
-        variation = (freedom * variation + lent * np.average(variation, weights=freedom)) / (freedom + lent)
-        if borrowed:
-            least = least_variation * np.minimum(usual / self._means, 1) ** 2  # a wide class needs no more room
+        means = np.array([values.mean() if len(values) else 0 for values in own])
+        # The squared coefficient of variation, which classes of different sizes can share.
+        variation = np.array([values.var(ddof=1) / values.mean() ** 2 if len(values) else 0 for values in own])
+        usual, pooled = np.median(means[freedom > 0]), np.average(variation, weights=freedom)
+        imagined = np.where(freedom > 0, _IMAGINED * guarded, 1)
+        self._means = (freedom * means + imagined * usual) / (freedom + imagined)
+        variation = (freedom * variation + imagined * pooled) / (freedom + imagined)
+        if guarded:
+            # Distances within a round Gaussian class vary so much. Smoothing hides most of it, but a class is allowed
+            # a quarter, unless it is already wider than most, and more when there is little to pool.
+            gaussian = 0.5 / densities[0].references.shape[1]
+            least = gaussian * (0.25 * np.minimum(usual / self._means, 1) ** 2 + _IMAGINED / freedom.sum())
             variation = np.maximum(variation, least) * (1 + 1 / (freedom + 1))
         self._deviations = self._means * np.sqrt(np.maximum(variation, 1e-12))
 
