@@ -84,14 +84,14 @@ def _classify(
                 words, scores, floor, out.reverse[read] = other, other_scores, other_floor, not out.reverse[read]
 
         best = int(scores.argmax())
-        depth, tied = nodes.shape[1], 0
+        depth = nodes.shape[1]
         for taxon in range(len(scores)):
             if scores[taxon] == scores[best]:
-                depth, tied = min(depth, _shared_ranks(nodes, best, taxon)), tied + 1
+                depth = min(depth, _shared_ranks(nodes, best, taxon))
         out.taxa[read], out.depths[read] = best, depth
         out.words[read], out.log_likelihoods[read] = len(words), (floor * len(words) + scores[best]) / UNIT
-        size = len(scores) if resampling.exact else max(_FIRST_SHORTLIST, 2 * tied)
-        while not _vote(table, nodes, words, _best(scores, size), seeds[read], resampling, out.votes[read]):
+        size = len(scores) if resampling.exact else _FIRST_SHORTLIST
+        while not _vote(table, nodes, words, scores, best, size, seeds[read], resampling, out.votes[read]):
             size *= 4
 
 
@@ -104,20 +104,19 @@ def _shared_ranks(nodes: np.ndarray, one: int, other: int) -> int:
 
 
 @kernel
-def _best(scores: np.ndarray, size: int) -> np.ndarray:
-    """The taxa with the highest scores, best first, by insertion: most are turned away at once."""
-    chosen, filled = np.empty(min(size, len(scores)), np.int64), 0
-    for taxon, score in enumerate(scores):
-        if filled < len(chosen):
-            filled += 1
-        elif score <= scores[chosen[-1]]:
-            continue
-        place = filled - 1
-        while place and scores[chosen[place - 1]] < score:
-            chosen[place] = chosen[place - 1]
-            place -= 1
-        chosen[place] = taxon
-    return chosen
+def _cut(scores: np.ndarray, size: int) -> int:
+    """A score that so many taxa reach, or more where they tie. Counting is far quicker than sorting."""
+    low = high = scores[0]
+    for taxon in range(len(scores)):
+        low, high = min(low, scores[taxon]), max(high, scores[taxon])
+    while low < high and size < len(scores):
+        middle, reaching = (low + high + 1) >> 1, 0
+        for taxon in range(len(scores)):
+            reaching += scores[taxon] >= middle
+        if reaching == size:
+            return middle
+        low, high = (middle, high) if reaching > size else (low, middle - 1)
+    return low
 
 
 @kernel
@@ -125,19 +124,22 @@ def _vote(
     table: Table,
     nodes: np.ndarray,
     words: np.ndarray,
-    shortlist: np.ndarray,
+    scores: np.ndarray,
+    best: int,
+    wanted: int,
     state: np.uint64,
     resampling: Resampling,
     votes: np.ndarray,
 ) -> bool:
-    """Fill in the votes for the first of the shortlist, or give up if it proves too short."""
+    """Fill in the votes for the best taxon, or give up if a shortlist of the `wanted` size proves too short."""
+    shortlist = np.flatnonzero(scores >= _cut(scores, wanted))
     size, draws = len(shortlist), max(1, int(resampling.share * len(words)))
-    final = size >= min(_LAST_SHORTLIST, len(nodes))
+    better_half = _cut(scores, wanted if size >= min(_LAST_SHORTLIST, len(nodes)) else wanted // 2)
     gains, drawn = gains_of(table, words, shortlist), np.empty(draws + 1, np.uint32)
     penalties, shared, sums = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.int32)
     for place, taxon in enumerate(shortlist):
         penalties[place] = int(draws * table.penalties[taxon])
-        shared[place] = _shared_ranks(nodes, shortlist[0], taxon)
+        shared[place] = _shared_ranks(nodes, best, int(taxon)) if scores[taxon] >= better_half else -1
     votes[:] = 0
     for _ in range(resampling.times):
         for place in range(0, draws, 2):
@@ -150,12 +152,12 @@ def _vote(
         for place in range(size):
             top = max(top, sums[place])
         # A tie is a vote for the common ancestor of the tied taxa.
-        depth = nodes.shape[1]
+        depth = deepest = np.int32(nodes.shape[1])
         for place in range(size):
-            if sums[place] == top:
-                if 2 * place >= size and not final:
-                    return False
-                depth = min(depth, shared[place])
+            ranks = shared[place]
+            depth = min(depth, ranks if sums[place] == top else deepest)
+        if depth < 0:
+            return False
         for rank in range(depth):
             votes[rank] += 1
     return True
