@@ -22,6 +22,7 @@ x-bioklust: &bioklust
 
 x-worker: &worker
   <<: *bioklust
+  cpu_shares: 128  # pages come first
   healthcheck:
     test: find /tmp/worker-alive -mmin -1 | grep -q .
     start_period: 1m

@@ -103,7 +103,8 @@ def _pair(first: Analysis, second: Analysis) -> list[Any]:
     except InputError as error:
         return [html.P(str(error), className="alert alert-warning")]
     links = [
-        reverse("dashboard-table", args=[first.pk, panel.name], query={"with": second.pk}) for panel in found.panels
+        reverse("dashboard-table", args=[first.pk, panel.file_name], query={"with": second.pk})
+        for panel in found.panels
     ]
     return [
         html.H2(found.headline, className="h5 mb-3"),

@@ -92,7 +92,9 @@ def open_map(request: HttpRequest, analysis: Analysis, name: str) -> list[Any]:
     chosen = result.maps[name]
     axes = controls.options({axis: chosen.axis_title(axis) for axis in range(len(chosen.axes))})
     flat = len(axes) < len(AXES)
-    links = [reverse("dashboard-table", args=[analysis.pk, panel.name], query={"map": name}) for panel in chosen.panels]
+    links = [
+        reverse("dashboard-table", args=[analysis.pk, panel.file_name], query={"map": name}) for panel in chosen.panels
+    ]
     about = [
         html.P(chosen.help, className="small text-body-secondary"),
         panel_cards(chosen.panels, result, links, stacked=True),

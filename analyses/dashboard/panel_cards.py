@@ -40,7 +40,7 @@ def _is_wide(panel: Panel) -> bool:
 
 
 def _lists_rows(panel: Panel) -> bool:
-    return panel.show_table or not panel.chart
+    return not panel.download and (panel.show_table or not panel.chart)
 
 
 def _card(panel: Panel, result: Result | None, link: str) -> html.Section:
@@ -48,6 +48,8 @@ def _card(panel: Panel, result: Result | None, link: str) -> html.Section:
     parts: list[Any] = [html.P(panel.help, className="small text-body-secondary mt-1 mb-2")]
     if panel.table.empty:
         parts.append(html.P("None.", className="mb-0"))
+    elif panel.download:
+        parts.append(html.A(f"Download {panel.download}", href=link, className="btn btn-sm btn-outline-secondary"))
     else:
         if link:
             heading.append(html.A("CSV", href=link, className="small", **aria(label=f"{panel.title} as CSV")))

@@ -60,7 +60,7 @@ def result_page(request: HttpRequest, analysis: Analysis, opening_map: str | Non
 
 def _section(analysis: Analysis, result: Result, section: str) -> html.Div | None:
     panels = [panel for panel in result.panels if panel.section == section]
-    links = [reverse("dashboard-table", args=[analysis.pk, panel.name]) for panel in panels]
+    links = [reverse("dashboard-table", args=[analysis.pk, panel.file_name]) for panel in panels]
     return panel_cards(panels, result, links, stacked=section == "map") if panels else None
 
 

@@ -5,7 +5,7 @@ from analyses.dashboard import pages, views  # noqa: F401 (pages registers the D
 of_one_analysis = [
     path("figure/", views.figure, name="dashboard-figure"),
     path("records/", views.records, name="dashboard-records"),
-    path("tables/<str:name>.csv", views.table, name="dashboard-table"),
+    path("tables/<str:name>", views.table, name="dashboard-table"),
     path("relabel/", views.relabel, name="dashboard-relabel"),
     path("maps/", views.add_map, name="dashboard-add-map"),
     path("compare/", views.comparison, name="dashboard-compare"),

@@ -21,7 +21,7 @@ from analyses.dashboard.selection import Selection
 from analyses.dashboard.selection_bar import LABELLINGS, Labelling, new_labels
 from analyses.models import Analysis
 from bioklust.bundle.fasta import fasta_records
-from bioklust.bundle.tables import csv_bytes
+from bioklust.bundle.tables import csv_bytes, panel_file
 from bioklust.compare import compare
 from bioklust.errors import BioKlustError, InputError
 from bioklust.inputs.dataset import Sequences
@@ -87,8 +87,9 @@ def table(request: HttpRequest, analysis: Analysis, name: str) -> HttpResponseBa
     elif "with" in request.GET:
         panels = compare(result, services.load_result(finished_analysis(request, request.GET["with"]))).panels
     for panel in panels:
-        if panel.name == name:
-            return _download(f"{name}.csv", "text/csv; charset=utf-8", [csv_bytes(panel.table)])
+        if panel.file_name == name:
+            kind = "tab-separated-values" if name.endswith(".tsv") else "csv"
+            return _download(name, f"text/{kind}; charset=utf-8", panel_file(panel))
     raise Http404
 
 

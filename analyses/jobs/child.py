@@ -1,12 +1,14 @@
 """The process that does one attempt at a job. It reads rows but writes none: it reports to its supervisor."""
 
 import logging
+import os
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from multiprocessing.connection import Connection
 from pathlib import Path
 
+from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 
@@ -55,6 +57,7 @@ Outcome = Done | Failed | TryAgain | NotSmall
 
 def main(pk: int, attempt: int, scratch: str, supervisor: Connection) -> None:
     exit_with_parent()
+    os.nice(settings.JOB_NICENESS)
     tempfile.tempdir = scratch  # which the supervisor removes, however this process ends
     if job := Job.objects.select_related("analysis").filter(pk=pk, attempts=attempt).first():
         supervisor.send(run(job, lambda stage, fraction: supervisor.send(Progress(stage, float(fraction)))))

@@ -150,6 +150,7 @@ def sweep(*, resend_all: bool = False) -> None:
     """Recover jobs whose worker has gone silent or whose message never arrived, and start retries that are due."""
     long_ago = timezone.now() - timedelta(seconds=settings.JOB_STALE_SECONDS)
     for job in Job.objects.select_related("analysis").filter(state=Job.State.RUNNING, heartbeat__lt=long_ago):
+        logger.warning("Job %s has been silent since %s", job.pk, job.heartbeat)
         retry(job, INTERRUPTED)
     overdue = Q() if resend_all else Q(dispatched=None) | Q(dispatched__lt=long_ago)
     _dispatch(_startable().filter(overdue))

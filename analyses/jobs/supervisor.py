@@ -3,6 +3,7 @@
 Only killing a process stops native code or frees its memory, so cancelling and limits are enforced from outside.
 """
 
+import logging
 import multiprocessing
 import tempfile
 import time
@@ -15,6 +16,8 @@ from django.template.defaultfilters import filesizeformat
 
 from analyses.jobs import child, ledger
 from analyses.models import Job
+
+logger = logging.getLogger(__name__)
 
 BEAT_SECONDS = 0.25
 ADVICE = "Try fewer sequences, a smaller k or another method, or ask whoever runs this server to raise"
@@ -81,6 +84,7 @@ def _watch(job: Job, pid: int | None, receiver: Connection) -> child.Outcome | N
             try:
                 report = receiver.recv()
             except EOFError:
+                logger.warning("The process of job %s died", job.pk)
                 return child.TryAgain(ledger.INTERRUPTED, wait=False)
             if not isinstance(report, child.Progress):
                 return report

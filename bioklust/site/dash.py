@@ -20,6 +20,7 @@ app_name = urls.app_name
 
 # Dash starts from one inline script, and Plotly's WebGL traces compile their drawing code as they run.
 _start = b64encode(sha256(b"var renderer = new DashRenderer();").digest()).decode()
+allow_dash: Callable[[Callable[..., Any]], Callable[..., Any]]
 allow_dash = csp_update({"script-src": [f"'sha256-{_start}'", "'unsafe-eval'"]})
 
 # The other routes keep state in the database for anyone who asks, or are not implemented.

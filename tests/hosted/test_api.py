@@ -32,12 +32,11 @@ def test_browser_api_command_line_and_python_give_identical_predictions(stack, p
         return ZipFile(io.BytesIO(content)).read("predictions.csv")
 
     assert python.label.tolist() == ["bat", "cat"] * 20
-    assert {
-        from_zip(browser),
-        from_zip(person.api("GET", f"analyses/{analysis}/bundle").content),
-        person.api("GET", f"analyses/{analysis}/predictions.csv").content,
-        (tmp_path / "out" / "predictions.csv").read_bytes(),
-    } == {csv_bytes(python)}
+    expected = csv_bytes(python)
+    assert from_zip(browser) == expected
+    assert from_zip(person.api("GET", f"analyses/{analysis}/bundle").content) == expected
+    assert person.api("GET", f"analyses/{analysis}/predictions.csv").content == expected
+    assert (tmp_path / "out" / "predictions.csv").read_bytes() == expected
     as_json = pd.DataFrame(person.api("GET", f"analyses/{analysis}/predictions").json())
     pd.testing.assert_frame_equal(as_json, python, check_dtype=False)
 

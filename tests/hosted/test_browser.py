@@ -22,7 +22,7 @@ def check(page, name):
         if folder := os.environ.get("SCREENSHOTS"):
             page.screenshot(path=f"{folder}/{name}-{width}.png")
         expect(page.locator("html")).to_have_js_property("scrollWidth", width)
-    assert serious_findings(page) == [], name
+    assert not (findings := serious_findings(page)), (name, findings)
 
 
 def press(page, name):
@@ -95,6 +95,8 @@ def test_a_guest_signs_up_shares_a_result_and_leaves(stack, browser, page, tmp_p
     page.goto(f"{stack.url}/accounts/email/")
     check(page, "change-email")
     page.goto(f"{stack.url}/account/delete/")
+    page.get_by_label("Password").fill(PASSWORD)
+    press(page, "Confirm")
     check(page, "delete-account")
     press(page, "Delete everything")
     expect(page.get_by_text("have been deleted")).to_be_visible()

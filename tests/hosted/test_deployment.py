@@ -33,7 +33,9 @@ assert "script-src 'self';" in page["Content-Security-Policy"] + ";"
 
 def test_hosted_mode_passes_the_deployment_check_and_insists_on_https():
     command = [sys.executable, ROOT / "manage.py", "shell", "--no-imports", "--command", BEHIND_A_PROXY]
-    done = subprocess.run(command, env=os.environ | HOSTED, capture_output=True, text=True)
+    done = subprocess.run(
+        command, env=os.environ | HOSTED | {"DJANGO_ALLOW_ASYNC_UNSAFE": ""}, capture_output=True, text=True
+    )
     assert done.returncode == 0 and "no issues (0 silenced)" in done.stdout, done.stderr
 
 

@@ -8,7 +8,7 @@ import psutil
 import pytest
 from celery import Celery
 
-from tests.hosted.stack import WORKERS, Person
+from tests.hosted.stack import PASSWORD, WORKERS, Person
 from tests.live import has_ended, wait_for
 from tests.web.steps import fasta
 
@@ -118,6 +118,7 @@ def test_requests_at_the_same_moment_cannot_pass_the_quota(stack):
     with ThreadPoolExecutor(8) as pool:
         statuses = list(pool.map(lambda _: person.ask("POST", "analyses", json=body).status_code, range(30)))
     assert sorted(statuses) == [201] * 24 + [429] * 6
+    person.fill(f"{stack.url}/accounts/reauthenticate/", password=PASSWORD)
     person.fill(f"{stack.url}/account/delete/")
     wait_for(lambda: has_ended(child), seconds=2)
 
