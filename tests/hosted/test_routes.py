@@ -104,7 +104,7 @@ class Scene:
         values = {"pk": pk, "id": pk, "link": self.link.pk, "token": wrong_link, "ident": "dashboard"}
         values |= {"app_label": "analyses", "content_type_id": 1, "object_id": 1}
         if route.name == "dashboard-table":
-            values["name"] = mail.read_bundle(self.analysis.bundle.name).panels[0].name
+            values["name"] = mail.read_bundle(self.analysis.bundle.name).panels[0].file_name
         return reverse(route.name, kwargs={name: values.get(name, "x") for name in route.arguments})
 
     def answers(self, client, route):
