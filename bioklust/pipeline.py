@@ -54,6 +54,8 @@ def analyze(
 
     stages.begin("Reading the files", 0.05)
     dataset = read_dataset(inputs, labels, chosen.reading)
+    if labels is None and dataset.label_column:  # so that the command which repeats the run says where they are
+        asked.setdefault("label_column", dataset.label_column)
     summary = preview(dataset)
     if other := chosen.method.stand_in(summary):
         dataset.notices.append(f"The labels are measured values, not classes, so {method} ran {other}.")

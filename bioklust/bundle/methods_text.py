@@ -28,8 +28,8 @@ def repeat_command(result: Result, paths: Sequence[str] | None = None) -> tuple[
         inputs, labels = (list(paths[:-1]), [paths[-1]]) if labels else (list(paths), [])
         needs = ["Run it in the folder where the first run was started."]
     elif sum(source.records for source in files) < len(result.predictions):
-        inputs = ["records.fasta"]
-        needs = ["Not all records came from a file: first save them all, in their order, as records.fasta."]
+        inputs = ["records.csv" if result.records and result.records.kind == "table" else "records.fasta"]
+        needs = [f"Not all records came from a file: first save them all, in their order, as {inputs[0]}."]
     labels_in_inputs = any(settings.get(name) not in (None, "", "label-file") for name in LABEL_SETTINGS)
     if not (paths or labels or labels_in_inputs) and known_rows(result).any():
         labels, settings["label_column"] = ["predictions.csv"], "given_label"

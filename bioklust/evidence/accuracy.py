@@ -97,6 +97,8 @@ def protocol(trial: Trial, labels: Labels) -> str:
 def _headline(assigned: int, noun: str, accuracy: float, low: float, high: float, total: int, baseline: float) -> str:
     out_of = 10 if total < 50 else 100
     about, least, most = (round(share * out_of) for share in (accuracy, low, high))
+    if least == most:
+        least, most = math.floor(low * out_of), math.ceil(high * out_of)
     share, between = f"about {about} in {out_of}", f"between {least} and {most}"
     if about == out_of:  # never promise that all are right
         share, between = "nearly all", f"at least {math.floor(low * out_of)} in {out_of}"
@@ -121,7 +123,7 @@ def _by_class(truth: np.ndarray, predicted: np.ndarray) -> pd.DataFrame:
 def _curves(
     codes: np.ndarray, probabilities: np.ndarray, names: tuple[str, ...]
 ) -> tuple[dict[str, float], pd.DataFrame]:
-    sizes, aucs, curves = np.bincount(codes), {}, []
+    sizes, aucs, curves = np.bincount(codes), {}, list[pd.DataFrame]()
     for code in np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]:
         if sizes[code] == len(codes):
             continue

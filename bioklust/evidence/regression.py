@@ -32,7 +32,8 @@ def regression_findings(predictions: pd.DataFrame, study: Study, trial: Trial) -
     errors = predicted - observed
     r2, rmse, baseline = _r2(observed, errors), float(np.sqrt(np.mean(errors**2))), float(observed.std())
     low, high = _r2_interval(observed, errors)
-    verdict = f"Held out, predictions explain {r2:.0%} of the variation and are typically off by {rmse:.3g}"
+    share = "over 99%" if r2 > 0.99 else f"{r2:.0%}"
+    verdict = f"Held out, predictions explain {share} of the variation and are typically off by {rmse:.3g}"
     if r2 <= 0:
         verdict = f"Held out, predictions are off by {rmse:.3g}, no better than always guessing the mean"
     elif low <= 0:

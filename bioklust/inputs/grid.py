@@ -20,6 +20,7 @@ from bioklust.inputs.text import text_blocks
 from bioklust.inputs.wording import some
 
 _SEQUENCES = re.compile(r"\s*([;#].*\n\s*)*[>@]|(?s:.*)(?m:^)LOCUS {2,}\S")
+_SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
 _COLUMNS_JUDGED = 200
 
 
@@ -67,7 +68,9 @@ def _holds_table(member: Member) -> bool:
 
 def read_grid(given: Input | pd.DataFrame, options: ReadOptions) -> Grid:
     table = read_table(given, _numeric_cells) if isinstance(given, Input) else _of_frame(given)
-    lines = [line for line, row in enumerate(table.rows) if row and not row[0].startswith("#q2:")]
+    lines = [line for line, row in enumerate(table.rows) if row and not row[0].startswith(("#q2:", "```"))]
+    if not lines:
+        raise InputError(f"{table.name} is empty. Fill it in, or leave it out.")
     widest = max(len(table.rows[line]) for line in lines[:TITLE_ROWS])
     is_title = [_is_title(table.rows[line], widest) for line in lines[:TITLE_ROWS]]
     lines = lines[is_title.index(False) if False in is_title else 0 :]
@@ -78,6 +81,10 @@ def read_grid(given: Input | pd.DataFrame, options: ReadOptions) -> Grid:
     else:
         heading = [f"column {place + 1}" for place in range(max(map(len, rows)))]
         notices.append(f"{table.name} has no row of headings, so its columns were named by their position.")
+    for place, kind in ((0, "units"), (-1, "totals")):
+        if len(rows) > 2 and (_is_summary(rows[-1]) if place else _is_units(rows[0], rows[1])):
+            notices.append(f"Row {lines.pop(place) + 1:,} of {table.name} was taken for {kind}, and left out.")
+            del rows[place]
     if not rows:
         raise InputError(f"{table.name} has headings but no rows. Add the data below them.")
 
@@ -116,6 +123,17 @@ def _is_title(row: list[str], widest: int) -> bool:
     return (row[0].startswith(("# ", "##")) and len(row) < widest) or (filled == 1 < widest and bool(row[0]))
 
 
+def _is_units(row: list[str], following: list[str]) -> bool:
+    """It has no number, and no id where the next row has one. Without ids, it must be more than a row of gaps."""
+    if row[0] or not following[0] or any(map(_is_number, row)):
+        return False
+    return not _is_number(following[0]) or any(cell.casefold() not in MISSING for cell in row)
+
+
+def _is_summary(row: list[str]) -> bool:
+    return bool(_SUMMARY.fullmatch(row[0]))
+
+
 def _is_heading(rows: Rows) -> bool:
     """Headings may be numbers, such as wavelengths. A first record has numbers wherever the others have."""
     first, body = rows[0][:_COLUMNS_JUDGED], rows[1:TITLE_ROWS]
@@ -145,12 +163,16 @@ def _full_heading(heading: list[str], rows: Rows, lines: list[int], table: Table
 
 def _turned(grid: Grid) -> Grid:
     cells = np.column_stack([np.array(grid.headings, object), grid.cells.T])
-    numeric = np.array([any(map(_is_number, row[1:_COLUMNS_JUDGED])) for row in cells[1:]], bool)
+    numeric = np.array(
+        [any(map(_is_number, row[1:_COLUMNS_JUDGED])) and not _is_summary(row) for row in cells[1:]], bool
+    )
     kept = 1 + np.flatnonzero(numeric if numeric.any() else ~numeric)
     if not len(kept):
         raise InputError(f"{grid.name} has only one column, so its samples cannot be in columns.")
     if left_out := [name for name in np.delete(cells[:, 0], [0, *kept]) if name]:
-        grid.notices.append(f"Columns of {grid.name} that hold no number are not samples: {some(left_out)}.")
+        grid.notices.append(
+            f"Columns of {grid.name} that hold totals, or no number, are not samples: {some(left_out)}."
+        )
     return Grid(grid.name, ["", *cells[0, 1:]], cells[kept], kept + 1, True, grid.separator, grid.notices)
 
 

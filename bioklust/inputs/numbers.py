@@ -67,5 +67,8 @@ def are_quantities(counts: dict[str, int]) -> bool:
     if (values % 1).any():
         all_differ = sum(counts.values()) == len(counts) > _MOST_NUMBERED_CLASSES / 2  # unlike the clades 1.1 and 2.3
         return all_differ or len(counts) > _MOST_NUMBERED_CLASSES * (1 if rare else 3)
-    # Numbered classes run on without gaps.
-    return rare and len(counts) > _MOST_NUMBERED_CLASSES and np.ptp(values) > 1.2 * len(counts)
+    if len(counts) <= _MOST_NUMBERED_CLASSES or (values.min() in (0, 1) and np.ptp(values) <= 1.2 * len(counts)):
+        return False  # numbered classes run on from the start, without gaps
+    # Measured whole numbers repeat only where they are crowded, as ages are. Codes, such as taxon ids, repeat anyway.
+    crowded = len(counts) > 2 * _MOST_NUMBERED_CLASSES and np.ptp(values) < 3 * len(counts)
+    return bool(crowded or sum(counts.values()) < 1.3 * len(counts))

@@ -30,6 +30,7 @@ class Parameters(BaseModel):
 
 
 P = TypeVar("P", bound=Parameters)
+Needs = Literal["nothing", "one class", "two classes", "exactly two classes", "numbers"]
 
 
 @dataclass
@@ -66,7 +67,7 @@ class Method(Generic[P]):
     summary: ClassVar[str]
     citation: ClassVar[str]  # one on each line
     order: ClassVar[int] = 100  # its place in lists
-    needs: ClassVar[Literal["nothing", "one class", "two classes", "exactly two classes", "numbers"]]
+    needs: ClassVar[Needs]
     takes: ClassVar[tuple[Kind, ...]] = ("sequences", "table")
     Parameters: ClassVar[type[Parameters]]
     # Whether it is fitted on the sample, labelled or not. If not, it is fitted on every labelled record.

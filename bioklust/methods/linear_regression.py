@@ -19,7 +19,7 @@ from bioklust.methods.base import Calls
 from bioklust.methods.parts.least_squares import LeastSquares, residual_panels
 from bioklust.methods.parts.regressor import Regressor, calls_of
 from bioklust.methods.parts.supervised import ColumnParameters, Linear, Model
-from bioklust.methods.parts.terms import SYNTAX, Design, Factor, parse_terms
+from bioklust.methods.parts.terms import SYNTAX, Design, Factor, Term, parse_terms
 from bioklust.methods.parts.training import Training, total_variance
 from bioklust.panels import Panel
 
@@ -88,13 +88,14 @@ class LinearRegression(Regressor[LinearRegressionParameters]):
         rows, table = self.begin(features, labels), features.columns(self.parameters.k, labels.known[:1])
         if isinstance(features.records, Measurements):
             text = self.parameters.terms.rpartition("~")[2].strip()
-            terms = parse_terms(text, table.names, table.names) if text else [(Factor(name),) for name in table.names]
+            each_alone: list[Term] = [(Factor(name),) for name in table.names]
+            terms = parse_terms(text, table.names, table.names) if text else each_alone
             if text or any(table.levels) or len(table.names) < len(labels.codes):  # else ridge fills the gaps itself
                 self._design = Design(features.columns(None, labels.known), terms)
         width = len(self._columns(features, labels.known[:1]).names)
         # Held-out rows count, so that every fold tests the kind of model that is reported.
         total = len(labels.known) + int(labels.hidden.sum())
-        self._plain = None
+        self._plain: LeastSquares | None = None
         reason = self._why_ridge(width, total)
         if reason or self.parameters.penalty:
             self.parameters = self.parameters.model_copy(update={"penalty": self.parameters.penalty or None})

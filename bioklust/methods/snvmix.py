@@ -135,7 +135,9 @@ class Snvmix(Method[SnvmixParameters]):
         chart = Chart("scatter", "share of reference reads", "log10 depth", "group")
         return [
             Panel("genotype-parameters", "model", "Fitted parameters", diploid, fitted.round(6)),
-            Panel("allele-shares", "map", "Reference reads and depth", bands, sites.round(4), chart, show_table=False),
+            Panel(
+                "allele-shares", "model", "Reference reads and depth", bands, sites.round(4), chart, show_table=False
+            ),
         ]
 
 

@@ -23,6 +23,7 @@ function hasSequences() {
 // Takes from the answer only the parts marked data-swap, and leaves what is being typed.
 function show(page) {
   const focused = document.activeElement;
+  const method = form.elements["method"].value;
   const roles = document.getElementById("roles");
   if (roles?.open) page.getElementById("roles")?.setAttribute("open", "");
   const scrolled = roles?.querySelector(".roles").scrollTop;
@@ -30,6 +31,7 @@ function show(page) {
     const fresh = page.getElementById(part.id);
     if (fresh && fresh.innerHTML !== part.innerHTML) part.replaceChildren(...fresh.childNodes);
   }
+  form.elements["method"].value = method; // its options may have been replaced
   form.querySelector(".roles")?.scrollTo(0, scrolled ?? 0);
   for (const picker of pickers) {
     if (!form.querySelector(`#chosen-${picker.name} [data-unstored]`)) picker.value = ""; // now ticked below it

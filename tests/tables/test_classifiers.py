@@ -133,7 +133,7 @@ def test_the_map_is_the_pca_of_the_scaled_table_and_survives_the_bundle(scaling,
 
 @pytest.mark.parametrize("map", ["tsne", "pcoa", "polar", "lda"])
 def test_every_map_places_the_rows_of_a_table(map):
-    coordinates = bioklust.analyze(two_classes(shift=6), map=map, **quick("lda")).maps[map].coordinates
+    coordinates = bioklust.analyze(two_classes(columns=6, shift=6), map=map, **quick("lda")).maps[map].coordinates
     assert (
         LinearDiscriminantAnalysis().fit(coordinates[:, :2], [0, 1] * 30).score(coordinates[:, :2], [0, 1] * 30) > 0.9
     )

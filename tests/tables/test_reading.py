@@ -41,6 +41,8 @@ SAVED = {
     "title and blank rows": "Soil survey,,,,\n,,,,\n" + CLEAN + ",,,,\n",
     "NA and a typeset minus": CLEAN.replace("7,,", "7,NA,").replace("-", "−"),
     "no heading over the row names": CLEAN.removeprefix("id,"),
+    "units and totals": CLEAN.replace("site\n", "site\n,,,(g),\n") + "Total,,18.25,1211.5,\n",
+    "pasted from Markdown": f"```csv\n{CLEAN}```\n",
     "gzip": gzip.compress(CLEAN.encode()),
     "xlsx": workbook([line.split(",") for line in CLEAN.splitlines()]),
 }
@@ -147,3 +149,17 @@ def test_a_merged_cell_labels_all_its_rows():
 def test_a_formula_saved_without_its_value_is_refused():
     with pytest.raises(InputError, match=r"Cell B3 .* formula"):
         read_dataset(dict.fromkeys("ab", "ACGT"), workbook([["id", "label"], ["a", "bat"], ["b", "=B2"]]))
+
+
+@pytest.mark.parametrize(
+    ("labels", "measured"),
+    [
+        (np.arange(20, 80).repeat(8), True),
+        (np.arange(30) ** 2, True),
+        (np.arange(40).repeat(2), False),
+        ((np.arange(30) ** 2 + 9606).repeat(2), False),
+        (["1.1", "2.3", "2.3", "2.2", "7.1"], False),
+    ],
+)
+def test_measured_values_are_told_from_numbered_classes(labels, measured):
+    assert preview(read_dataset(pd.DataFrame({"label": labels, "x": 1.5}))).has_quantities == measured

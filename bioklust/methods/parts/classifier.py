@@ -1,6 +1,6 @@
 """A classifier: scores for each class, made into probabilities that held-out rows bear out."""
 
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ from scipy.special import log_softmax, softmax
 
 from bioklust.features.sample import Features
 from bioklust.inputs.summary import Preview
-from bioklust.methods.base import Calls
+from bioklust.methods.base import Calls, Needs
 from bioklust.methods.parts.stacking import sharpness
 from bioklust.methods.parts.supervised import ColumnParameters, Linear, Model, Supervised
 from bioklust.methods.parts.training import Training
@@ -31,7 +31,7 @@ C = TypeVar("C", bound=ClassifierParameters)
 class Classifier(Supervised[C]):
     """`train` is given the classes as 0, 1, 2..., each with at least one row, and its models score each of them."""
 
-    needs = "two classes"
+    needs: ClassVar[Needs] = "two classes"
     order = 20
 
     @classmethod

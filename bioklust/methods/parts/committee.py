@@ -1,5 +1,7 @@
 """Several classes in a table: the classifiers' probabilities, stacked by their left-out error (Breiman 1996)."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
@@ -7,16 +9,16 @@ from scipy.special import softmax
 from bioklust.features.labels import Labels
 from bioklust.features.sample import Features
 from bioklust.methods.base import Calls
-from bioklust.methods.lda import Lda, LdaParameters
-from bioklust.methods.logistic import Logistic, LogisticParameters
+from bioklust.methods.lda import Lda
+from bioklust.methods.logistic import Logistic
 from bioklust.methods.lps import Lps, LpsParameters
 from bioklust.methods.parts.classifier import Classifier, calls_of
 from bioklust.methods.parts.stacking import stack
 from bioklust.methods.parts.supervised import importance_panels
 from bioklust.methods.parts.training import Training
 from bioklust.methods.random_forest import RandomForest, RandomForestParameters
-from bioklust.methods.sparse_logistic import SparseLogistic, SparseLogisticParameters
-from bioklust.methods.svm import Svm, SvmParameters
+from bioklust.methods.sparse_logistic import SparseLogistic
+from bioklust.methods.svm import Svm
 from bioklust.panels import Chart, Panel
 
 
@@ -29,15 +31,9 @@ class _FoldedLps(Lps):
 
 class Committee:
     def __init__(self, features: Features, labels: Labels, seed: int) -> None:
-        forest = RandomForest(RandomForestParameters(trees=100), seed)
-        self.members: list[Classifier] = [
-            Lda(LdaParameters(), seed),
-            Logistic(LogisticParameters(), seed),
-            SparseLogistic(SparseLogisticParameters(), seed),
-            Svm(SvmParameters(), seed),
-            forest,
-            *([_FoldedLps(LpsParameters(), seed)] if len(labels.names) == 2 else []),
-        ]
+        kinds: list[Any] = [Lda, Logistic, SparseLogistic, Svm, *[_FoldedLps] * (len(labels.names) == 2)]
+        forest = RandomForest(RandomForestParameters.model_validate({"trees": 100}), seed)
+        self.members: list[Classifier] = [*(kind(kind.Parameters(), seed) for kind in kinds), forest]
         rows = forest.begin(features, labels)
         self.unused = len(labels.known) - len(rows)
         self._training = training = Training(features.columns(None, rows), labels.take(rows), seed)
@@ -45,7 +41,9 @@ class Committee:
             member.learn(training)
         self.weights = np.full(len(self.members), 1 / len(self.members))
         if training.folds:
-            left_out = np.array([softmax(member.factor * member.left_out, axis=1) for member in self.members])
+            left_out = np.array(
+                [softmax(member.factor * np.asarray(member.left_out), axis=1) for member in self.members]
+            )
             truth = np.eye(len(labels.names))[training.targets[np.concatenate(training.folds)]]
             self.weights = stack(left_out, truth, np.random.default_rng(seed))[0]
 

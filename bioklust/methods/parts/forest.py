@@ -37,7 +37,7 @@ class Forest:
         """The mean of the trees' values, or the log of their share of the votes, which is never quite none."""
         # Asking the trees directly spares the forest's checks, which take longer than a few rows do.
         x = np.ascontiguousarray(x[:, self.columns], np.float32)
-        mean = sum(tree.tree_.predict(x) for tree in self.trees.estimators_) / len(self.trees.estimators_)
+        mean: Any = sum(tree.tree_.predict(x) for tree in self.trees.estimators_) / len(self.trees.estimators_)
         return mean[:, 0] if mean.shape[1] == 1 else np.log(mean + 0.02 / mean.shape[1])
 
     def importances(self) -> tuple[pd.DataFrame, str]:

@@ -117,7 +117,7 @@ def _with_intercept(design: Measurements) -> np.ndarray:
 
 def _independent(matrix: np.ndarray) -> np.ndarray:
     """The columns, of unit length, that add a direction to those before them."""
-    triangle = np.linalg.qr(matrix, mode="r")  # the same angles, in few rows
+    triangle = np.asarray(np.linalg.qr(matrix, mode="r"))  # the same angles, in few rows
     basis, kept = np.zeros((len(triangle), 0)), []
     for place, column in enumerate(triangle.T):
         for _ in range(2):  # the second pass removes the rounding error of the first

@@ -24,7 +24,7 @@ from bioklust.panels import Chart, Panel, significant
 Model = Callable[[np.ndarray], np.ndarray]
 
 _MOST_CELLS = 20_000_000
-_SHOWN = 25
+_SHOWN = 20
 _SHUFFLED_COLUMNS = 40
 _SHUFFLED_ROWS = 150
 
@@ -190,4 +190,4 @@ def importance_panels(names: list[str], table: pd.DataFrame, meaning: str) -> li
     table["importance"] = significant(table.importance.to_numpy(), 3)
     help = f"{meaning} Features that go together share their importance, and none of this shows a cause."
     chart = Chart("bar", "importance", "feature", *table.columns[2:3])
-    return [Panel("important-features", "model", "Important features", help, table, chart)]
+    return [Panel("important-features", "model", "Important features", help, table, chart, show_table=False)]
