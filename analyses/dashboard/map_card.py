@@ -14,7 +14,7 @@ from analyses import services
 from analyses.dashboard import controls
 from analyses.dashboard.app import callback, in_browser
 from analyses.dashboard.controls import aria
-from analyses.dashboard.panel_cards import panel_cards
+from analyses.dashboard.panel_cards import is_wide, panel_cards
 from analyses.dashboard.record_details import focused_row
 from analyses.dashboard.selection import Selection
 from analyses.models import Analysis
@@ -84,6 +84,7 @@ def map_card(analysis: Analysis, result: Result, opening: str | None) -> html.Se
     Output("in-3d", "aria-checked"),
     Output("in-3d", "hidden"),
     Output("about-map", "children"),
+    Output("below-map", "children"),
     Input("map-name", "value"),
 )
 def open_map(request: HttpRequest, analysis: Analysis, name: str) -> list[Any]:
@@ -92,15 +93,15 @@ def open_map(request: HttpRequest, analysis: Analysis, name: str) -> list[Any]:
     chosen = result.maps[name]
     axes = controls.options({axis: chosen.axis_title(axis) for axis in range(len(chosen.axes))})
     flat = len(axes) < len(AXES)
-    links = [
-        reverse("dashboard-table", args=[analysis.pk, panel.file_name], query={"map": name}) for panel in chosen.panels
-    ]
-    about = [
-        html.P(chosen.help, className="small text-body-secondary"),
-        panel_cards(chosen.panels, result, links, stacked=True),
-    ]
+
+    def cards(wide: bool) -> html.Div:
+        panels = [panel for panel in chosen.panels if is_wide(panel) == wide]
+        links = [reverse("dashboard-table", args=[analysis.pk, one.file_name], query={"map": name}) for one in panels]
+        return panel_cards(panels, result, links, stacked=True)
+
+    about = [html.P(chosen.help, className="small text-body-secondary"), cards(wide=False)]
     in_3d = json.dumps(MapView.default(result, name).in_3d)
-    return [axes, axes, axes, "0", "1", "" if flat else "2", in_3d, flat, about]
+    return [axes, axes, axes, "0", "1", "" if flat else "2", in_3d, flat, about, cards(wide=True)]
 
 
 @callback(

@@ -24,7 +24,7 @@ def panel_cards(panels: list[Panel], result: Result | None, links: list[str], *,
     cards = [
         html.Div(
             _card(panel, result, link),
-            className="col-12" if stacked or _is_wide(panel) else "col-12 col-lg-6 flex-grow-1",
+            className="col-12" if stacked or is_wide(panel) else "col-12 col-lg-6 flex-grow-1",
         )
         for panel, link in zip(panels, links, strict=True)
     ]
@@ -35,7 +35,7 @@ def _categories(panel: Panel) -> int:
     return len(panel.table) if panel.chart and panel.chart.kind in ("heatmap", "bar") else 0
 
 
-def _is_wide(panel: Panel) -> bool:
+def is_wide(panel: Panel) -> bool:
     return (_lists_rows(panel) and panel.table.shape[1] > WIDE_TABLE) or _categories(panel) > WIDE_CHART
 
 

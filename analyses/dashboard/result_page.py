@@ -54,6 +54,7 @@ def result_page(request: HttpRequest, analysis: Analysis, opening_map: str | Non
             ],
             className="row g-3 mb-4",
         ),
+        html.Div(id="below-map", className="mb-4"),
         *_tabs(result),
     ]
 

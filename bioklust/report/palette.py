@@ -23,7 +23,7 @@ class Style(NamedTuple):
     shape: str = "circle"
 
 
-FIXED = {NOVEL: Style("#000000", "x"), UNASSIGNED: Style("#8C8C8C"), "": Style("#C8C8C8")}
+FIXED = {NOVEL: Style("#000000", "diamond"), UNASSIGNED: Style("#8C8C8C"), "": Style("#C8C8C8")}
 OTHER = Style("#B5A995")
 
 
