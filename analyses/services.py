@@ -9,7 +9,7 @@ from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
-from django.core.cache import cache
+from django.core.cache import caches
 from django.core.exceptions import PermissionDenied
 from django.core.files.base import ContentFile, File
 from django.db import transaction
@@ -72,7 +72,7 @@ def inspect(plan: Plan) -> tuple[Preview, str]:
     """What the files hold, and a digest of their records. Kept for a while, so a run after a preview reads nothing."""
     identity = [(upload.role, upload.name, upload.sha256) for upload in plan.uploads], plan.read_options
     key = hashlib.sha256(repr((identity, plan.applies and plan.applies.pk)).encode()).hexdigest()
-    if (found := cache.get(key)) is None:
+    if (found := caches["previews"].get(key)) is None:
         inputs, labels = files.as_inputs(plan.uploads)
         if plan.applies and (stored := load_result(plan.applies).records) is not None:
             dataset = read_like(stored, inputs, plan.read_options)
@@ -83,7 +83,7 @@ def inspect(plan: Plan) -> tuple[Preview, str]:
             if isinstance(part, np.ndarray):
                 digest.update(np.ascontiguousarray(part).data)
         found = preview(dataset), digest.hexdigest()
-        cache.set(key, found, 3600)
+        caches["previews"].set(key, found, 3600)
     return found
 
 

@@ -33,7 +33,7 @@ api = NinjaAPI(
     "Make a token on your account page, and give it with Authorize.",
     urls_namespace="api",
     auth=PersonalToken(),
-    docs=Swagger(settings={"validatorUrl": None, "defaultModelsExpandDepth": -1}),
+    docs=Swagger(settings={"validatorUrl": None, "defaultModelsExpandDepth": -1, "deepLinking": False}),
 )
 api.add_decorator(never_cache, mode="view")
 api.add_router("datasets", datasets.router, tags=["datasets"])

@@ -12,8 +12,6 @@ import psutil
 from django.contrib.messages import constants as message_levels
 from django.core.exceptions import ImproperlyConfigured
 
-from bioklust import __version__
-
 env = environ.Env()
 
 DATA_DIR = Path(env.str("BIOKLUST_DATA_DIR", platformdirs.user_data_dir("bioklust"))).expanduser().resolve()
@@ -159,15 +157,18 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     }
 else:
     DATABASES["default"] |= {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
-if HOSTED:  # every web process counts the same failed sign-ins, and goes on doing so without Redis
-    CACHES = {
-        "default": {
-            "BACKEND": "django.core.cache.backends.db.DatabaseCache",
-            "LOCATION": "bioklust_cache",
-            "KEY_PREFIX": __version__,
-            "OPTIONS": {"MAX_ENTRIES": 50_000},
-        }
-    }
+
+_in_memory: dict[str, Any] = {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}
+_in_database = {
+    "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+    "LOCATION": "bioklust_cache",
+    "OPTIONS": {"MAX_ENTRIES": 50_000},
+}
+CACHES = {
+    # Every web process counts the same failed sign-ins, and goes on doing so without Redis.
+    "default": _in_database if HOSTED else _in_memory,
+    "previews": _in_memory,  # they hold labels, which must not outlive their files on a disk
+}
 
 # A wheel carries templates/ and static/ beside this file; a checkout has them at its root.
 _here = Path(__file__).resolve().parent

@@ -38,7 +38,7 @@ def running_stack():
     for program in ("initdb", "redis-server"):
         if not shutil.which(program, path=PATH):
             pytest.skip(f"{program} is not installed")
-    quick = {"JOB_STALE_SECONDS": "4", "JOB_RETRY_SECONDS": "0.5", "TIDY_SECONDS": "2", "SMALL_JOB_RECORDS": "100"}
+    quick = {"JOB_STALE_SECONDS": "5", "JOB_RETRY_SECONDS": "0.5", "TIDY_SECONDS": "2", "SMALL_JOB_RECORDS": "100"}
     quick["JOB_NICENESS"] = "0"
     with Stack(**{f"BIOKLUST_{name}": value for name, value in quick.items()}) as running:
         yield running

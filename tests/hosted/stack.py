@@ -161,7 +161,7 @@ class Stack:
             postgres.wait(30)
 
     def logs(self):
-        logs = {log.stem: log.read_text()[-6000:] for log in self.folder.glob("*.log") if log.stem in COMPOSED}
+        logs = {log.stem: log.read_text()[-3000:] for log in self.folder.glob("*.log") if log.stem in COMPOSED}
         return "\n".join(f"--- {name}\n{text}" for name, text in logs.items())
 
     def query(self, sql, *values):

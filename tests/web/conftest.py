@@ -1,6 +1,6 @@
 import pytest
 from django.contrib.auth.models import User
-from django.core.cache import cache
+from django.core.cache import caches
 from django.test import Client
 
 
@@ -8,7 +8,7 @@ from django.test import Client
 def site(transactional_db, settings, tmp_path):
     """The site in this process, with empty storage and no worker. Gives the storage folder."""
     settings.MEDIA_ROOT = tmp_path / "files"
-    cache.clear()
+    caches["previews"].clear()
     return settings.MEDIA_ROOT
 
 
