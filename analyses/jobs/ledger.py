@@ -87,7 +87,9 @@ def claim(pk: int) -> Job | None:
     try:
         with transaction.atomic():
             changes = {"attempts": F("attempts") + 1, "heartbeat": timezone.now(), "stage": "", "fraction": 0}
-            claimed = _startable().filter(pk=pk).update(state=Job.State.RUNNING, **changes)
+            # The state is asked of the row itself: after waiting for a rival, PostgreSQL does not repeat a subquery.
+            waiting = Job.objects.filter(pk=pk, state=Job.State.QUEUED, pk__in=_startable().filter(pk=pk))
+            claimed = waiting.update(state=Job.State.RUNNING, **changes)
             return Job.objects.select_related("analysis").get(pk=pk) if claimed else None
     except IntegrityError:  # another job of the analysis started at the same moment, and dispatches this one after it
         return None

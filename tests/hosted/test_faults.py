@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
 import psutil
+import psycopg
 import pytest
 from celery import Celery
 
@@ -19,11 +20,11 @@ def job(stack, analysis, columns, kind="analysis"):
     return stack.query(f"select {columns} from analyses_job where analysis_id = %s and kind = %s", analysis, kind)[0]
 
 
-def mid_run(person):
-    """A large analysis and its process, which is paused so that the fault surely comes before it ends."""
-    analysis = person.submit(LARGE, map="tsne")
+def mid_run(person, queue="large"):
+    """An analysis and its process, which is paused so that the fault surely comes before it ends."""
+    analysis = person.submit(LARGE if queue == "large" else fasta(100), map="tsne")
     wait_for(lambda: person.poll(analysis)["stage"])
-    family = person.stack.family("worker-large")
+    family = person.stack.family(f"worker-{queue}")
     child = max(family, key=lambda process: (len(process.parents()), process.create_time()))
     child.suspend()
     assert person.poll(analysis)["state"] == "running"
@@ -51,10 +52,15 @@ def test_cancel_ends_the_work_within_two_seconds(person):
 
 
 def test_a_message_delivered_twice_runs_once(stack, person):
+    stack.processes["worker-small"].suspend()
     analysis = person.submit(SMALL)
-    with Celery(broker=stack.environment["REDIS_URL"], set_as_current=False) as broker:
-        for queue in ("small", "small", "large"):
-            broker.send_task("bioklust.run_job", job(stack, analysis, "id"), queue=queue)
+    with psycopg.connect(stack.environment["DATABASE_URL"]) as database:  # holds the row until both workers want it
+        pk = database.execute("select id from analyses_job where analysis_id = %s for update", [analysis]).fetchone()
+        stack.processes["worker-small"].resume()
+        with Celery(broker=stack.environment["REDIS_URL"], set_as_current=False) as broker:
+            broker.send_task("bioklust.run_job", pk, queue="large")
+        claiming = """select 1 from pg_stat_activity where wait_event_type = 'Lock' and query like '%%"attempts" =%%'"""
+        wait_for(lambda: len(stack.query(claiming)) >= 2)
     assert_finishes_once(person, analysis, attempts=1)
 
 
@@ -127,8 +133,7 @@ def test_a_job_outlives_its_worker_and_then_the_whole_server(stack, person):
     analysis, _ = mid_run(person)
     stack.kill("worker-large")
     wait_for(lambda: person.poll(analysis)["state"] == "queued", seconds=20)
-    small = person.submit(SMALL)
-    wait_for(lambda: person.poll(small)["stage"])
+    small, _ = mid_run(person, "small")
     stack.kill("web", "beat", "redis", "worker-small")
     stack.start_site()
     assert_finishes_once(person, analysis, attempts=2)
