@@ -36,10 +36,10 @@ def nearest(similarity: np.ndarray, count: int, own: np.ndarray | None = None) -
     return places, best
 
 
-def closeness(similarities: np.ndarray) -> np.ndarray:
+def closeness(similarities: np.ndarray, steepness: float = 2) -> np.ndarray:
     """Weights for each row's neighbours that fall with distance, on the scale of that row's own neighbourhood."""
     distances = np.maximum(1 - similarities, 1e-6)
-    return np.exp(-2 * distances * distances.shape[1] / distances.sum(axis=1, keepdims=True))
+    return np.exp(-steepness * distances * distances.shape[1] / distances.sum(axis=1, keepdims=True))
 
 
 def neighbour_graph(similarity: np.ndarray, count: int = NEIGHBOURS) -> np.ndarray:

@@ -105,7 +105,8 @@ class Features:
         if self.places is not None:
             return values[self.places]
         places, similarities = self.nearest(view)
-        weights = closeness(similarities)
+        # Steep, or the one close member of a rare class would be outvoted by far ones of a common class.
+        weights = closeness(similarities, steepness=12)
         weights /= weights.sum(axis=1, keepdims=True)
         return sum(weight[:, None] * values[place] for weight, place in zip(weights.T, places.T, strict=True))  # type: ignore[return-value]
 
