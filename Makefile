@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint wheel requirements
+.PHONY: run test lint bench wheel requirements
 
 run: .venv/installed
 	$(BIN)/bioklust serve $(ARGS)
@@ -16,6 +16,12 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python manage.py makemigrations --check --dry-run analyses
+
+# About an hour, on a machine that does nothing else. docs/benchmarks.md says what each measures.
+BENCHMARKS = accuracy novelty tables kmers scale wide interfaces naive_bayes "maps --peers" streaming load
+bench: .venv/installed-dev
+	$(BIN)/python -m pip install --quiet pykmertools
+	for name in $(BENCHMARKS); do echo "== $$name"; $(BIN)/python -m benchmarks.$$name || exit; done
 
 wheel: .venv/installed-dev
 	$(BIN)/python -m build --wheel

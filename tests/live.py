@@ -73,6 +73,12 @@ class Server:
 
     def analyse(self, page, sequences, labels=None, method=None):
         """Run an analysis from the home page, and leave `page` on its result. Returns its address."""
+        self.fill_form(page, sequences, labels, method)
+        page.get_by_role("button", name="Run", exact=True).click()
+        wait_for_result(page)
+        return page.url
+
+    def fill_form(self, page, sequences, labels, method):
         page.goto(self.url)
         page.set_input_files("#sequences", sequences)
         if labels:
@@ -82,9 +88,6 @@ class Server:
         if method:
             page.get_by_text("Method and settings").click()
             page.get_by_label("Method", exact=True).select_option(method)
-        page.get_by_role("button", name="Run", exact=True).click()
-        wait_for_result(page)
-        return page.url
 
 
 def wait_for_result(page):
