@@ -25,7 +25,7 @@ class EmailForm(forms.Form):
 
 
 class AnalysisForm(StyledForm):
-    """Files are not fields: new ones come as `sequences` and `labels`, and stored ones as ids in `use`."""
+    """Files are not fields: new ones come as `sequences`, `queries` and `labels`, and stored ones as ids in `use`."""
 
     pasted = forms.CharField(
         label="Or paste sequences",
@@ -104,6 +104,7 @@ class AnalysisForm(StyledForm):
         if text := self.cleaned_data.get("pasted"):
             self.pasted_upload = receive(Upload.Role.RECORDS, ContentFile(text.encode(), PASTED_NAME))
             uploads.append(self.pasted_upload)
+        uploads += [receive(Upload.Role.QUERIES, content) for content in self.request.FILES.getlist("queries")]
         if content := self.request.FILES.get("labels"):
             uploads = [upload for upload in uploads if upload.role != Upload.Role.LABELS]
             uploads.append(receive(Upload.Role.LABELS, content))

@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from types import SimpleNamespace
@@ -26,10 +26,11 @@ from bioklust.inputs import Preview, ReadOptions, preview, read_dataset
 from bioklust.inputs.files import stem
 from bioklust.inputs.options import split_list, with_column
 from bioklust.inputs.read import read_like
+from bioklust.inputs.stream import stream_against_reference, stream_of
+from bioklust.limits import limits
 from bioklust.methods import METHODS
 from bioklust.methods.parts.cluster_count import check_clusters
 from bioklust.ordination import MAPS
-from bioklust.report.columns import has_numeric_labels
 from bioklust.result import Result
 from bioklust.settings import check_settings
 
@@ -59,8 +60,8 @@ class Plan:
     applies: Analysis | None = None  # a finished analysis to put the records through, in place of a new fit
 
     @classmethod
-    def of(cls, analysis: Analysis, role: Upload.Role | None = None) -> "Plan":
-        uploads = files.uploads_of(analysis, role)
+    def of(cls, analysis: Analysis, roles: Iterable[str] = Upload.Role.values) -> "Plan":
+        uploads = files.uploads_of(analysis, roles)
         return cls(uploads, analysis.method, analysis.map, analysis.seed, analysis.settings, analysis.name)
 
     @property
@@ -75,14 +76,16 @@ def inspect(plan: Plan) -> tuple[Preview, str]:
     if (found := caches["previews"].get(key)) is None:
         inputs, labels = files.as_inputs(plan.uploads)
         if plan.applies and (stored := load_result(plan.applies).records) is not None:
-            dataset = read_like(stored, inputs, plan.read_options)
+            stream = stream_of(inputs, plan.read_options, limits().block_records) if stored.kind != "table" else None
+            dataset = read_like(stored, stream.sample()[0] if stream else inputs, plan.read_options)
         else:
-            dataset = read_dataset(inputs, labels, plan.read_options)
+            stream = stream_against_reference(inputs, labels, plan.read_options)
+            dataset = read_dataset(stream.sample()[0] if stream else inputs, labels, plan.read_options)
         digest = hashlib.sha256(repr(dataset.ids).encode())
         for part in vars(dataset.records).values():
             if isinstance(part, np.ndarray):
                 digest.update(np.ascontiguousarray(part).data)
-        found = preview(dataset), digest.hexdigest()
+        found = (stream.preview(dataset) if stream else preview(dataset)), digest.hexdigest()
         caches["previews"].set(key, found, 3600)
     return found
 
@@ -132,7 +135,7 @@ def submit(request: HttpRequest, plan: Plan, email: str = "") -> Analysis:
 
 
 def _name(plan: Plan) -> str:
-    first, *others = [stem(upload.name) for upload in plan.uploads if upload.role == Upload.Role.RECORDS]
+    first, *others = [stem(upload.name) for upload in plan.uploads if upload.role in files.RECORD_ROLES]
     return f"{first} and {len(others)} more" if len(others) > 1 else " and ".join([first, *others])
 
 
@@ -218,7 +221,7 @@ def load_result(analysis: Analysis) -> Result:
 def relabel_and_rerun(request: HttpRequest, analysis: Analysis, labels: Mapping[str, str]) -> Analysis:
     """A new analysis with these labels given or corrected. All its labels become a file, so it can be repeated."""
     _check_owns(request, analysis)
-    plan, result = Plan.of(analysis, Upload.Role.RECORDS), load_result(analysis)
+    plan, result = Plan.of(analysis, files.RECORD_ROLES), load_result(analysis)
     ids, given = result.predictions["id"], result.predictions["given_label"]
     if strangers := labels.keys() - set(ids):
         raise InputError(f"This analysis has no record called {min(strangers)}.")
@@ -260,8 +263,9 @@ def compare_methods(request: HttpRequest, analysis: Analysis) -> list[Analysis]:
     _check_owns(request, analysis)
     _check_is_fitted(analysis)
     plan = Plan.of(analysis)
-    summary, numeric = inspect(plan)[0], has_numeric_labels(load_result(analysis))
-    own_parameters = METHODS[plan.method].Parameters.model_fields.keys()
+    summary, own = inspect(plan)[0], METHODS[plan.method]
+    numeric = METHODS[own.stand_in(summary) or own.name].needs == "numbers"
+    own_parameters = own.Parameters.model_fields.keys()
     others = []
     for name, method in METHODS.items():
         if name != plan.method and method.suits(summary) and (method.needs == "numbers") == numeric:

@@ -46,6 +46,7 @@ class Panel:
     chart: Chart | None = None
     show_table: bool = True  # False where the table is only the chart's data
     download: str = ""  # a file name (.tsv or .csv): the table is then offered as that file, and not shown
+    covers_queries: bool = False  # a chart of counts or a .tsv of rows, which can be added up from blocks of queries
 
     @property
     def file_name(self) -> str:

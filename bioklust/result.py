@@ -1,8 +1,9 @@
 """A finished analysis. The dashboard, the bundle and the email are views of it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from os import PathLike
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
@@ -37,6 +38,10 @@ class Run(BaseModel):
     description: str  # what was done, as a paragraph for a paper
     citations: list[str]
     based_on: str = ""  # in a result of `predict`: the files of the analysis that was applied
+    streamed: int = 0  # how many records there are, if they were too many to hold and the Result has only a sample
+
+    def as_json(self) -> str:
+        return self.model_dump_json(indent=2, fallback=lambda numpy_value: numpy_value.tolist())
 
 
 @dataclass
@@ -52,6 +57,14 @@ class Result:
     similarities: np.ndarray  # the same shape: how alike each of them is, at most 1
     records: Records | None = None  # None when loaded from a bundle that has no model/
     model: dict[str, np.ndarray] = field(default_factory=dict)  # what else `predict` needs
+    # If the records were streamed: the bundle or folder whose predictions.csv, groups/ and tables cover them all.
+    whole: str | PathLike[str] | IO[bytes] | None = None
+
+    def all_predictions(self) -> Iterator[pd.DataFrame]:
+        """A row for every record, streamed or not, in one table after another."""
+        from bioklust.bundle.read import whole_predictions
+
+        return whole_predictions(self) if self.run.streamed else iter([self.predictions])
 
     def save(self, path: str | PathLike[str], *, light: bool = False) -> None:
         """Write the bundle to a folder or a .zip. A light one leaves out groups/ and model/, which hold the data."""

@@ -94,7 +94,7 @@ def _read_and_keep(form: AnalysisForm) -> Preview:
         files.keep(chosen)
         raise
     except InputError:
-        records = [upload for upload in plan.uploads if upload.role == Upload.Role.RECORDS]
+        records = [upload for upload in plan.uploads if upload.role in files.RECORD_ROLES]
         if records != plan.uploads:  # perhaps only the labels are at fault
             with suppress(BioKlustError):
                 services.inspect(replace(plan, uploads=records, settings={}))

@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -139,13 +140,20 @@ def _records(
 ) -> Iterator[tuple[Record, bool]]:
     """Each record, and whether it is a further contig of the sample before it."""
     file = None
-    for record in stream_records(item, budget, notices) if isinstance(item, Input) else [item]:
+    records = stream_records(item, budget, notices) if isinstance(item, Input) else iter([item])
+    if isinstance(item, Input) and item.rows:
+        records = islice(records, item.rows.start, item.rows.stop, item.rows.step)
+    for record in records:
         yield record, options.sample_per_file and record.file == file
         file = record.file
 
 
+def id_and_description(header: str) -> list[str]:
+    return [*header.split(maxsplit=1), "", ""][:2]
+
+
 def _describe(found: Collected, record: Record, input_name: str, as_sample: bool) -> None:
-    id_, description = [stem(record.file), ""] if as_sample else [*record.header.split(maxsplit=1), "", ""][:2]
+    id_, description = [stem(record.file), ""] if as_sample else id_and_description(record.header)
     found.ids.append(id_)
     found.descriptions.append(description)
     found.headers.append(record.header)
@@ -158,17 +166,22 @@ def _check_count(records: int, most: int, name: str) -> None:
     if records > most:
         raise TooLargeError(
             f"{name} takes the dataset past the limit of {most:,} sequences (BIOKLUST_MAX_SEQUENCES). "
-            "Use a sample of them, or remove duplicates first."
+            "Use a sample of them, or remove duplicates first. Only naive-bayes takes more: unlabelled reads, in "
+            "other files than their reference."
         )
 
 
-def _check_limits(files: list[Input], options: ReadOptions) -> None:
-    """Reads everything and keeps nothing: first the size, which is quick, then the number of records."""
+def check_size(files: list[Input]) -> None:
     budget = Budget()
     for file in files:
         for member in members(file, budget):
             while member.read():
                 pass
+
+
+def _check_limits(files: list[Input], options: ReadOptions) -> None:
+    """Reads everything and keeps nothing: first the size, which is quick, then the number of records."""
+    check_size(files)
     records, most = 0, limits().max_sequences
     for file in files:
         for _, continues in _records(file, Budget(), options, []):
@@ -184,22 +197,30 @@ def distinct(names: list[str]) -> list[str]:
     copies: dict[str, int] = {}
     result = []
     for name in names:
-        number = copies.get(name, 0) + 1
-        while number > 1 and f"{name}_{number}" in taken:
-            number += 1
-        copies[name] = number
-        result.append(name if number == 1 else f"{name}_{number}")
-        taken.add(result[-1])
+        copies[name], new = renamed(name, copies.get(name, 0), taken)
+        result.append(new)
     return result
 
 
+def renamed(name: str, last: int, taken: Container[str]) -> tuple[int, str]:
+    """The number and the name of the next copy of a name, whose `last` copy had that number."""
+    number = last + 1
+    while number > 1 and f"{name}_{number}" in taken:
+        number += 1
+    return number, name if number == 1 else f"{name}_{number}"
+
+
+def by_position(ids: list[str], start: int = 0) -> list[str]:
+    return [id_ or f"record_{row}" for row, id_ in enumerate(ids, start + 1)]
+
+
 def make_ids_distinct(found: Collected) -> None:
-    named = [id_ or f"record_{row}" for row, id_ in enumerate(found.ids, 1)]
+    named = by_position(found.ids)
     if nameless := [new for old, new in zip(found.ids, named, strict=True) if not old]:
         found.notices.append(f"Records without a name were named by their position: {some(nameless, 3)}.")
     found.ids = distinct(named)
-    if renamed := [f"{old} as {new}" for old, new in zip(named, found.ids, strict=True) if old != new]:
+    if changed := [f"{old} as {new}" for old, new in zip(named, found.ids, strict=True) if old != new]:
         found.notices.append(
-            f"Found {count(len(renamed), 'duplicate id')}. Every record was kept, and the later ones were renamed: "
-            f"{some(renamed)}. A label for such an id goes to its first record in the file with most labels."
+            f"Found {count(len(changed), 'duplicate id')}. Every record was kept, and the later ones were renamed: "
+            f"{some(changed)}. A label for such an id goes to its first record in the file with most labels."
         )

@@ -35,9 +35,9 @@ def align_by_order(table: Table, index: IdIndex, options: ReadOptions, sequences
             f"Give every {index.noun} a row, with ? where its label is unknown, or add an id column so that rows are "
             "matched by name."
         )
-    return Aligned(
-        table.name, columns, list(range(records)), f"Rows of {table.name} were matched to {index.noun}s by row order."
-    )
+    below = f', below the heading "{some(heading, 3)}"' if len(heading) == 1 else ""
+    matching = f"Rows of {table.name} were matched to {index.noun}s by row order{below}."
+    return Aligned(table.name, columns, list(range(records)), matching)
 
 
 def _one_label_a_row(table: Table) -> Rows:
@@ -76,6 +76,9 @@ def _first_label_row(rows: Rows, records: int, options: ReadOptions, name: str) 
 
     if len(rows[first]) > 1 and not rows[first][0] and is_counter(column(rows[first + 1 :], 0)):
         return first + 1  # as R and pandas write it
+    words = {cell for row in rows[first + 1 :] for cell in row if not is_unknown(cell)}
+    if rows[first] == ["0"] and words and not any(cell[0].isdigit() for cell in words):
+        return first + 1  # the heading that pandas gives a column without a name
     # Titles and headings occur once, so the labels start at the first row that recurs, or earlier.
     top = []
     for number, row in enumerate(rows[:TITLE_ROWS]):
@@ -97,8 +100,7 @@ def _first_label_row(rows: Rows, records: int, options: ReadOptions, name: str) 
         return worded[0] + 1
     if others and all(map(_NUMBER.fullmatch, others)):
         return first + 1
-    stands_out = 5 * sum(map(is_unique, others)) < len(others)  # the other labels mostly recur
-    if excess <= 0 <= len(rows) - records and (first in worded or stands_out):
+    if excess <= 0 <= len(rows) - records and (first in worded or not _is_like_one_of(rows[first][0], others)):
         raise AmbiguousInput(
             f'The first row of {name}, "{some(rows[first], 3)}", may be a heading or a label. As a heading it leaves '
             f"{count(length - first - 1, 'label')} for {count(records, 'sequence')}. Add any missing row, or an id "
@@ -107,6 +109,15 @@ def _first_label_row(rows: Rows, records: int, options: ReadOptions, name: str) 
             ["heading", "label"],
         )
     return 0
+
+
+def _is_like_one_of(cell: str, labels: list[str]) -> bool:
+    """As A is like B, clade2 like clade7 and one lineage like another. A word that occurs once could be a heading."""
+
+    def pattern(text: str) -> str:
+        return ";" if ";" in text else re.sub(r"[0-9]+|(?<![^\W_])[^\W_](?![^\W_])", "0", text)
+
+    return pattern(cell) in map(pattern, labels)
 
 
 def _without_padding(body: Rows, records: int, options: ReadOptions) -> Rows:

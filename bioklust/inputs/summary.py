@@ -29,6 +29,7 @@ class Preview:
     missing: int  # values of a table's features
     has_numbers: bool  # whether every label is a number
     has_quantities: bool  # whether those numbers look measured, and not like the numbers of classes
+    streamed: bool = False  # whether there are too many records to hold, so that the rest is of a sample
 
 
 def preview(dataset: Dataset) -> Preview:

@@ -25,6 +25,7 @@ from bioklust.panels import Chart, Panel
 
 # Labels a class, on average, from which classifiers can be tuned. With fewer, the unlabelled rows help more.
 _LEAST_FOR_CLASSIFIERS = 5
+_NO_GAP = "No real structure was found: no gap divides the samples, so any groups are only parts of one cloud."
 _NO_STRUCTURE = "No real structure was found: groups explain hardly more here than they would by chance."
 
 
@@ -82,7 +83,7 @@ class Auto(Method[AutoParameters]):
                 )
         elif sample.records.kind == "table" and not classes:
             self._found = Clouds(sample, clusters, self.seed)
-            self.doubt = _NO_STRUCTURE * self._found.is_chance
+            self.doubt = _NO_GAP * self._found.is_chance
         else:
             self._fit_by_likeness(sample, labels)
 

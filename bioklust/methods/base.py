@@ -20,6 +20,7 @@ from bioklust.inputs.numbers import label_values
 from bioklust.inputs.options import how_to_set
 from bioklust.inputs.summary import Preview
 from bioklust.inputs.wording import shorten
+from bioklust.limits import limits
 from bioklust.panels import KeyFigure, Panel
 
 
@@ -77,6 +78,8 @@ class Method(Generic[P]):
     # Whether each call comes from resampling the record. That is dear, so only queries are called; and a query that
     # copies a labelled record keeps its own call.
     bootstraps_itself: ClassVar[bool] = False
+    # Whether a query's call depends on the labelled records alone, so that any number of queries can be streamed.
+    streams: ClassVar[bool] = False
     # Whether it has no rule for a new record but to ask its nearest neighbours.
     extends_by_neighbours: ClassVar[bool] = False
     opens_in_3d: ClassVar[bool] = False  # whether its result's maps open with three axes
@@ -102,6 +105,11 @@ class Method(Generic[P]):
     @classmethod
     def refusal(cls, summary: Preview) -> str | None:
         """Why this method does not suit a dataset, or None if it does."""
+        if summary.streamed and not cls.streams:
+            return (
+                f"{cls.title} cannot take {summary.records:,} sequences: the limit is {limits().max_sequences:,} "
+                "(BIOKLUST_MAX_SEQUENCES). Choose Naive Bayes, which classifies reads a block at a time."
+            )
         if summary.kind not in cls.takes:
             wanted, given = ("a table", "sequences") if summary.kind == "sequences" else ("sequences", "a table")
             return f"{cls.title} works on {wanted}, not on {given}. Choose another method, or auto."

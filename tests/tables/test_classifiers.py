@@ -115,9 +115,9 @@ def test_clustering_finds_groups_that_lie_in_a_row(method):
     assert adjusted_rand_score(truth, bioklust.analyze(frame(x), method=method).predictions.label) > 0.95
 
 
-@pytest.mark.parametrize("columns", [2, 300])
-def test_auto_finds_no_groups_in_noise(columns):
-    result = bioklust.analyze(frame(np.random.default_rng(0).normal(size=(120, columns))))
+@pytest.mark.parametrize(("kind", "columns"), [("normal", 2), ("normal", 300), ("uniform", 3), ("lognormal", 4)])
+def test_auto_finds_no_groups_in_noise(kind, columns):
+    result = bioklust.analyze(frame(getattr(np.random.default_rng(0), kind)(size=(200, columns))))
     assert result.run.headline.startswith("No real structure") and result.predictions.label.nunique() == 1
 
 

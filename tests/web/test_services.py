@@ -49,7 +49,8 @@ def test_a_new_map_replaces_the_bundle_while_the_analysis_stays_viewable(guest, 
 def test_comparing_runs_each_suited_method_once_with_the_same_clusters(guest, asker):
     analysis = submit(guest, labels=LABELS, method="gmm", **{"gmm-clusters": 3, "gmm-k_min": 2})
     others = services.compare_methods(asker, analysis)
-    assert {other.method for other in others} == {n for n, m in METHODS.items() if not m.unsuited(2)} - {"gmm"}
+    suited = {name for name, each in METHODS.items() if each.needs != "numbers" and "sequences" in each.takes}
+    assert {other.method for other in others} == suited - {"gmm"}
     assert next(other for other in others if other.method == "kmeans").settings == {"clusters": 3}
     assert services.compare_methods(asker, analysis) == others
 

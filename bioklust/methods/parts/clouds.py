@@ -17,6 +17,7 @@ _MOST_AXES = 20
 # How many standard deviations must lie between two clouds. The halves of a bell lie 2.7 apart, and those of an even
 # spread 3.5, to which picking the best direction in a small sample adds a little.
 _GAP = 3.5
+_WIDE_GAP = 5.5  # enough by itself, even if the rows are too few to show a trough
 _PATIENCE = 3
 
 
@@ -43,7 +44,7 @@ class Clouds:
         return (
             f"A Gaussian mixture on {self._count} principal components of the features gave {self.number} "
             "groups. Unless "
-            f"their number was given, it was chosen by BIC, and clouds under {_GAP} standard deviations apart "
+            f"their number was given, it was chosen by BIC, and clouds with no gap between them "
             "were joined."
         )
 
@@ -104,4 +105,14 @@ def _gap(first: np.ndarray, second: np.ndarray) -> float:
     residuals = np.vstack([first - first.mean(axis=0), second - second.mean(axis=0)])
     direction = np.linalg.solve(residuals.T @ residuals / len(residuals) + 0.003 * np.eye(axes), step)
     spread = ((first @ direction).std() + (second @ direction).std()) / 2
-    return float(step @ direction / max(spread, 1e-9) / (1 + 2 * (axes + 1) / len(residuals)))
+    gap = float(step @ direction / max(spread, 1e-9) / (1 + 2 * (axes + 1) / len(residuals)))
+    return gap if gap > _WIDE_GAP or _thins_out(first @ direction, second @ direction) else min(gap, _GAP - 0.01)
+
+
+def _thins_out(high: np.ndarray, low: np.ndarray) -> bool:
+    """Whether clearly fewer rows lie between two clouds than at either's middle, unlike in a flat or skewed spread."""
+    both, reach = np.concatenate([high, low]), (high.mean() - low.mean()) / 6
+    between = np.average([high.mean(), low.mean()], weights=[low.std() + 1e-9, high.std() + 1e-9])
+    at_high, at_low, trough = ((np.abs(both - place) < reach).sum() for place in (high.mean(), low.mean(), between))
+    peak = min(at_high, at_low)
+    return bool(peak - trough > 2 * np.sqrt(peak + trough))  # two standard errors
