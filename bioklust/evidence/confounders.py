@@ -26,10 +26,15 @@ def confounder_findings(records: Sequences, groups: np.ndarray) -> Findings:
             if (share := _told_by(values.to_numpy(), groups)) >= baseline + _EXPLAINED * (1 - baseline):
                 found.notices.append(
                     f"The groups largely follow {name}, which alone tells the group of {share:.0%} of the records. "
-                    "Check that this reflects the biology you are after, and not how the sequences were made or trimmed."
+                    "Check that this reflects the biology you are after, and not how the sequences were "
+                    "made or trimmed."
                 )
     names = list(quantities)
-    chart = Chart("scatter", *names, "group") if len(names) == 2 else Chart("histogram", "length", colour="group")
+    chart = (
+        Chart("scatter", names[0], names[1], "group")
+        if len(names) == 2
+        else Chart("histogram", "length", colour="group")
+    )
     title, help = " and ".join(names), "If the groups come apart here, that alone may be what tells them apart."
     table = quantities.assign(group=groups)
     found.panels.append(

@@ -19,7 +19,7 @@ kernel = numba.njit(nogil=True, cache=True, error_model="numpy")
 
 
 def thread_count() -> int:
-    return int(os.environ.get("BIOKLUST_THREADS", numba.config.NUMBA_NUM_THREADS))  # type: ignore[attr-defined]
+    return int(os.environ.get("BIOKLUST_THREADS", numba.config.NUMBA_NUM_THREADS))  # type: ignore[attr-defined, arg-type]
 
 
 def over_rows(work: Callable[[int, int], T], offsets: np.ndarray) -> list[T]:

@@ -28,10 +28,10 @@ def pack_words(
             run = 0
             continue
         run += 1
-        word = (word << bits) | code
+        word = (word << bits) | code  # type: ignore[assignment]
         packed = word & mask
         if neutral:
-            reverse = (reverse >> 2) | ((3 - code) << top)
+            reverse = (reverse >> 2) | ((3 - code) << top)  # type: ignore[assignment]
             packed = min(packed, reverse & mask)
         out[found] = packed
         found += run >= k
@@ -46,7 +46,7 @@ def _hash_words(words: np.ndarray, kept: int) -> int:
         mixed = np.uint64(word) * _SCRAMBLE
         mixed = (mixed ^ (mixed >> np.uint64(32))) * _SCRAMBLE
         words[found] = mixed >> np.uint64(64 - COLUMN_BITS)
-        found += np.int64(mixed >> np.uint64(20)) & (_SAMPLE_RANGE - 1) < kept
+        found += np.int64(mixed >> np.uint64(20)) & (_SAMPLE_RANGE - 1) < kept  # type: ignore[assignment]
     return found
 
 

@@ -41,7 +41,7 @@ def fingerprints(sequences: Sequences) -> tuple[np.ndarray, np.ndarray]:
 
 def flip(sequences: Sequences, flipped: np.ndarray) -> None:
     """Reverse-complement some records, in place."""
-    for row in np.flatnonzero(flipped):
+    for row in np.flatnonzero(flipped).tolist():
         record = sequences.record(row)
         record[:] = np.frombuffer(reverse_complement(record.tobytes()), np.uint8)
 

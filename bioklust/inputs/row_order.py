@@ -100,7 +100,8 @@ def _first_label_row(rows: Rows, records: int, options: ReadOptions, name: str) 
         return worded[0] + 1
     if others and all(map(_NUMBER.fullmatch, others)):
         return first + 1
-    if excess <= 0 <= len(rows) - records and (first in worded or not _is_like_one_of(rows[first][0], others)):
+    stands_out = others and not _is_like_one_of(rows[first][0], others)  # alone, it must be the one known label
+    if excess <= 0 <= len(rows) - records and (first in worded or stands_out):
         raise AmbiguousInput(
             f'The first row of {name}, "{some(rows[first], 3)}", may be a heading or a label. As a heading it leaves '
             f"{count(length - first - 1, 'label')} for {count(records, 'sequence')}. Add any missing row, or an id "
