@@ -81,7 +81,7 @@ def test_every_layout_gives_the_same_labels(table):
     [
         ("label/bat/cat///", ["bat", "cat", "", ""]),
         ("//bat/bat", ["", "", "bat", "bat"]),
-        ("bat/cat/dog/pig", ["bat", "cat", "dog", "pig"]),
+        ("Origin/bat/cat/dog/pig", ["bat", "cat", "dog", "pig"]),
         ("bat/?/?/?", ["bat", "", "", ""]),
         ("host/virus/host/virus", ["host", "virus", "host", "virus"]),
         ("0.0/1.0/-1.0/1", ["0", "1", "", "1"]),
@@ -181,6 +181,19 @@ def test_a_table_that_does_not_fit_is_refused(table, message):
     assert "hosts.csv" in str(refusal.value)
 
 
+@pytest.mark.parametrize("labels", [["A", "B"], ["clade2", "clade17"], ["type A", "type B"], ["k;p;c", "k;q"]])
+def test_a_first_row_that_is_like_the_others_is_a_label(labels):
+    assert read("/".join([*labels, "?", "?"])).labels == [*labels, "", ""]
+
+
+def test_what_pandas_adds_to_a_column_is_neither_label_nor_id():
+    hosts = pd.Series(HOSTS)
+    assert read(hosts.to_csv(index=False).encode()).labels == HOSTS
+    assert read(hosts.rename("host").to_csv().encode(), ["1", "2", "3", "4"]).labels == HOSTS
+    with pytest.raises(InputError, match="3 labels"):
+        read("0/bat/cat/bat")
+
+
 def test_an_id_that_fits_two_sequences_is_refused():
     with pytest.raises(InputError, match=r'"AB1" in row 2 .* several sequences'):
         read("id,label/AB1,bat", ["AB1.1", "AB1.2"])
@@ -193,6 +206,8 @@ def test_an_id_that_fits_two_sequences_is_refused():
         ("id,host,site/s1,bat,x", "label_column", {"host": ["bat", "", "", ""], "site": ["x", "", "", ""]}),
         ("id,label,label/s1,bat,x", "label_column", {"label": ["bat", "", "", ""], "label_2": ["x", "", "", ""]}),
         ("dog/bat/bat/?//", "first_row", {"heading": None, "label": ["dog", "bat", "bat", ""]}),
+        ("Origin/bat/cat/?", "first_row", {"heading": None, "label": ["Origin", "bat", "cat", ""]}),
+        ("bat/cat/dog/pig", "first_row", {"heading": None, "label": ["bat", "cat", "dog", "pig"]}),
     ],
 )
 def test_what_is_ambiguous_is_asked(table, option, answers):
