@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 
 from bioklust import __version__
 from bioklust.errors import InputError, ParameterError
-from bioklust.evidence.calibration import calibrated, fit_calibration
+from bioklust.evidence.calibration import calibrated, fit_calibration, untested_calibration
 from bioklust.evidence.data_notices import data_notices
 from bioklust.evidence.gather import gather
 from bioklust.evidence.groups import stabilities
@@ -84,6 +84,8 @@ def analyze(
             kept["calibration"] = fit_calibration(held_out.calls.confidence, right)
             held_out.calls.confidence = calibrated(held_out.calls.confidence, kept["calibration"])
         held_out.rows = training_rows[held_out.rows]
+    elif model.needs_calibration and len(known.names) > 1:
+        kept["calibration"] = untested_calibration(len(known.names))
 
     stages.begin("Assigning every record", 0.8)
     if model.bootstraps_itself:

@@ -31,21 +31,23 @@ def roc_curve(is_member: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np
     return false / false[-1], true / true[-1]
 
 
-def accuracy_findings(trial: Trial, labels: Labels, assigned: int, noun: str) -> Findings:
-    """`assigned` is how many unlabelled records got a label."""
+def accuracy_findings(trial: Trial, labels: Labels, assigned: int, unassigned: int, noun: str) -> Findings:
+    """`assigned` and `unassigned` count the unlabelled records that got a label, and that got none."""
+    outcome = f"{counted(assigned, noun)} assigned" if assigned or unassigned else ""
+    outcome += f" and {unassigned:,} left unassigned" * bool(unassigned)
     if not trial.held_out:
         reason = "at least two classes need two different labelled records each"
+        start = outcome or f"Every {noun} has a label"
         return Findings(
             {"protocol": f"None: to hold labels out, {reason}."},
-            headline=f"{counted(assigned, noun)} assigned, but with too few labels to tell how many are "
-            f"right: {reason}.",
+            headline=f"{start}, but with too few labels to tell how often a call is right: {reason}.",
         )
     calls, truth = trial.held_out.calls, labels.texts[trial.held_out.rows]
     right, total = int((calls.predicted == truth).sum()), len(truth)
     accuracy, (low, high) = right / total, wilson_interval(right, total)
     baseline = np.bincount(labels.codes[trial.held_out.rows]).max() / total
     by_class = _by_class(truth, calls.predicted)
-    found = Findings(headline=_headline(assigned, noun, accuracy, low, high, total, baseline))
+    found = Findings(headline=_headline(outcome, noun, accuracy, low, high, total, baseline))
     found.evaluation = {
         "protocol": protocol(trial, labels),
         "accuracy": accuracy,
@@ -94,7 +96,7 @@ def protocol(trial: Trial, labels: Labels) -> str:
     )
 
 
-def _headline(assigned: int, noun: str, accuracy: float, low: float, high: float, total: int, baseline: float) -> str:
+def _headline(outcome: str, noun: str, accuracy: float, low: float, high: float, total: int, baseline: float) -> str:
     out_of = 10 if total < 50 else 100
     about, least, most = (round(share * out_of) for share in (accuracy, low, high))
     if least == most:
@@ -102,11 +104,9 @@ def _headline(assigned: int, noun: str, accuracy: float, low: float, high: float
     share, between = f"about {about} in {out_of}", f"between {least} and {most}"
     if about == out_of:  # never promise that all are right
         share, between = "nearly all", f"at least {math.floor(low * out_of)} in {out_of}"
-    start = (
-        f"{counted(assigned, noun)} assigned; expect"
-        if assigned
-        else f"Every {noun} has a label; of new ones like them, expect"
-    )
+    start = f"{outcome}; expect" if outcome else f"Every {noun} has a label; of new ones like them, expect"
+    if outcome.endswith("unassigned"):  # the accuracy is of every best guess, also those under a threshold
+        start = f"{outcome}; of the best guesses, expect"
     doubt = ", which is not clearly better than always guessing the largest class" if low <= baseline else ""
     return f"{start} {share} to be right (from {counted(total, 'known label')}, so {between}){doubt}."
 

@@ -16,6 +16,13 @@ def fit_calibration(confidence: np.ndarray, right: np.ndarray) -> np.ndarray:
     return minimize(loss, [0.5, 0], bounds=[(0, None), (None, None)]).x
 
 
+def untested_calibration(classes: int) -> np.ndarray:
+    """Where no label can be held out: chance stays chance, and certainty is worth one right call, or two in three."""
+    chance, certain = _odds(np.array([1 / classes, 1]))
+    slope = (logit(2 / 3) - chance) / (certain - chance)
+    return np.array([slope, chance * (1 - slope)])
+
+
 def calibrated(confidence: np.ndarray, line: np.ndarray) -> np.ndarray:
     return expit(line[0] * _odds(confidence) + line[1])
 

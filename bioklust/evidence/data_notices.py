@@ -42,8 +42,9 @@ def data_notices(ids: list[str], study: Study, shortest: int, unused_labels: int
         )
     if distinct.turned:
         notices.append(
-            f"{counted(distinct.turned, 'record')} fitted the others better on the reverse strand, and "
-            "that strand was compared. Downloads hold every record as you gave it."
+            f"{counted(distinct.turned, 'record')} had the reverse strand compared, so that relatives run the same "
+            "way. Between unrelated families either way is as good, so this need not mean that a record is reversed. "
+            "Downloads hold every record as you gave it."
         )
     if len(study.sample) < len(distinct):
         notice = (

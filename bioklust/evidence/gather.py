@@ -31,8 +31,10 @@ def gather(predictions: pd.DataFrame, study: Study, layout: Layout, trial: Trial
     if classes == 1:
         found.add(positive_findings(predictions, study, trial, records.noun))
     elif classes:
-        assigned = int(((predictions.given_label == "") & (predictions.label != UNASSIGNED)).sum())
-        found.add(accuracy_findings(trial, study.labels, assigned - called_novel(predictions), records.noun))
+        queries = predictions[predictions.given_label == ""]
+        unassigned = int((queries.label == UNASSIGNED).sum())
+        assigned = len(queries) - unassigned - called_novel(predictions)
+        found.add(accuracy_findings(trial, study.labels, assigned, unassigned, records.noun))
         found.add(disputed_labels(predictions))
     lead_with_novel(found, called_novel(predictions), records.noun)
     found.add(worth_testing(predictions, study, layout))

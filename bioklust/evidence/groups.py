@@ -9,6 +9,7 @@ from bioklust.features.sample import Features
 from bioklust.features.separation import silhouettes
 from bioklust.methods.base import Method
 from bioklust.panels import KeyFigure, Panel
+from bioklust.result import UNASSIGNED
 
 _KEPT_SHARE = 0.8
 # Below this mean Jaccard index, Hennig (2007) takes a cluster to have dissolved.
@@ -65,11 +66,12 @@ def group_findings(
     found = Findings(
         key_figures=[KeyFigure(title="Groups", value=f"{number:,}", help=f"Of {counted(len(predictions), noun)}")]
     )
-    found.headline = f"The {counted(len(predictions), noun)} form one group."
+    grouped = int((predictions.label != UNASSIGNED).sum())
+    found.headline = f"The {counted(grouped, f'{noun} forms', f'{noun}s form')} one group."
     if number > 1:
         table["silhouette"], table["stability"] = pd.Series(widths).groupby(groups).mean(), stability
         found.evaluation["silhouette"] = float(widths.mean())
-        found.headline = f"The {counted(len(predictions), noun)} fall into {number:,} groups"
+        found.headline = f"The {counted(grouped, noun)} fall into {number:,} groups"
         if widths.mean() < _OVERLAPPING:
             found.headline += " that overlap heavily"
         if (rated := table.dropna(subset="stability")).size:

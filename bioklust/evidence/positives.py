@@ -84,7 +84,7 @@ def positive_findings(predictions: pd.DataFrame, study: Study, trial: Trial, nou
         # The mean of ranks drawn by chance has this standard error; 1.64 of them is the one-sided 5% level.
         if auc < 0.5 + 1.64 / np.sqrt(12 * len(known)):
             verdict = (
-                "but the known ones are not clearly more like each other than like the rest, so trust only "
+                "the known ones are not clearly more like each other than like the rest, though, so trust only "
                 "close matches"
             )
     found.headline = (

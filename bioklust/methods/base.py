@@ -100,7 +100,9 @@ class Method(Generic[P]):
         suited = {"nothing": True, "two classes": classes >= 2, "exactly two classes": classes == 2}
         if suited.get(cls.needs, classes >= 1):
             return None
-        return f"{cls.title} needs labels of {cls.needs}, and the data has {classes}. Add labels, or use auto."
+        wanted = cls.needs if cls.needs.startswith("exactly") else f"at least {cls.needs}"
+        remedy = "Keep the labels of two" if classes > 2 else "Add labels"
+        return f"{cls.title} needs labels of {wanted}, and the data has {classes}. {remedy}, or use auto."
 
     @classmethod
     def refusal(cls, summary: Preview) -> str | None:

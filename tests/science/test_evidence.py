@@ -108,3 +108,19 @@ def test_groups_that_follow_gc_content_or_length_get_a_notice():
 def test_real_groups_are_stable_and_forced_ones_are_not():
     assert bioklust.analyze(families([15, 15, 15])[0], clusters=3).run.evaluation["stability"] == 1
     assert bioklust.analyze(random_sequences(45), clusters=3).run.evaluation["stability"] < 0.75
+
+
+def test_the_headline_counts_records_that_got_no_answer():
+    texts, truth = families([4, 4])
+    labelled = bioklust.analyze([*texts, "ACG"], [*truth, None]).run.headline
+    assert labelled.startswith("0 sequences assigned and 1 left unassigned;")
+    unlabelled = bioklust.analyze([*texts, "ACG"], method="kmeans", clusters=2).run.headline
+    assert unlabelled.startswith("The 8 sequences fall into 2 groups")
+
+
+@pytest.mark.parametrize("method", ["kmeans", "gmm", "spectral"])
+def test_calls_that_could_not_be_tested_are_never_certain(method):
+    texts, truth = families([4, 4])
+    confidence = bioklust.analyze(texts, first_of_each(truth, 1), method=method).predictions.confidence.dropna()
+    assert len(confidence) == 6
+    assert confidence.between(0.5, 0.67).all()
