@@ -11,7 +11,10 @@ from bioklust.inputs.options import UNKNOWN_LABELS, AmbiguousInput, ReadOptions,
 from bioklust.inputs.wording import count, some
 
 _WHOLE_NUMBER = re.compile(r"([-+]?[0-9]+)(?:[.,]0+)?")
-_PERHAPS_UNKNOWN = {"nan", "null", "none", "nd", "n.d.", "n.a.", "-", "--", ".", "missing", "unlabelled", "unlabeled"}
+_PERHAPS_UNKNOWN = {
+    *("nan", "null", "none", "nd", "n.d.", "n.a.", "-", "--", ".", "missing"),
+    *("unlabelled", "unlabeled", "unassigned", "unclassified", "untested"),
+}
 
 
 def fold(label: str) -> str:

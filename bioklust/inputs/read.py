@@ -13,7 +13,7 @@ from bioklust.inputs.label_names import labels_from_files, labels_from_headers, 
 from bioklust.inputs.label_table import Labelling, read_labels
 from bioklust.inputs.measurements import read_measurements
 from bioklust.inputs.options import ReadOptions, how_to_set
-from bioklust.inputs.wording import some
+from bioklust.inputs.wording import shorten, some
 
 
 def read_dataset(inputs: Any, labels: Any = None, options: ReadOptions | None = None) -> Dataset:
@@ -102,6 +102,11 @@ def _label(found: Collected, labels: Any, options: ReadOptions) -> Labelling:
         named = (labels_from_files if from_files else labels_from_headers)(found, options)
         labelling.labels, labelling.matching = named.labels, f"{named.matching} {labelling.matching}".strip()
         labelling.notices += named.notices
+    if unsaid and options.label_column.strip().casefold() not in ("", "none"):
+        labelling.notices.append(
+            f'No label file was given, so the label column "{shorten(options.label_column)}" had no effect. Add the '
+            f"file or, for labels in the headers, set {how_to_set('label_field', 'NAME')}."
+        )
     return labelling
 
 

@@ -261,3 +261,13 @@ def test_edited_predictions_read_back_as_labels(as_workbook):
     dataset = read(table, ["@s1", *IDS[1:]])
     assert dataset.labels == ["+ssRNA", "", "", "'t Zand"]
     assert list(dataset.metadata) == ["mine"]
+
+
+def test_a_label_column_without_a_file_is_pointed_out():
+    assert any('"host" had no effect' in notice for notice in read(None, label_column="host").notices)
+    assert not read(None, label_column="none").notices
+
+
+@pytest.mark.parametrize("word", ["unassigned", "Untested"])
+def test_a_class_that_may_mean_unknown_is_pointed_out(word):
+    assert any(f'"{word}" was read as a class' in notice for notice in read(f"id,label/s1,bat/s2,{word}").notices)
