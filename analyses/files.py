@@ -2,9 +2,10 @@
 
 import errno
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import IO
+from zipfile import ZipFile
 
 from django.core.files import File
 from django.core.files.storage import default_storage
@@ -18,6 +19,7 @@ from bioklust.errors import BioKlustError, InputError
 from bioklust.inputs import Input
 from bioklust.result import Result
 
+RECORD_ROLES = (Upload.Role.RECORDS, Upload.Role.QUERIES)
 DISK_FULL = "The disk is full. Delete files or analyses that you no longer need, then try again."
 
 
@@ -105,16 +107,23 @@ def as_inputs(uploads: Iterable[Upload]) -> tuple[list[Input], Input | None]:
     """The record files and the label file, as `analyze` takes them."""
     inputs = [(upload.role, as_input(upload)) for upload in uploads]
     labels = (file for role, file in inputs if role == Upload.Role.LABELS)
-    return [file for role, file in inputs if role == Upload.Role.RECORDS], next(labels, None)
+    records = [file for kind in RECORD_ROLES for role, file in inputs if role == kind]
+    return records, next(labels, None)
 
 
-def uploads_of(analysis: Analysis, role: Upload.Role | None = None) -> list[Upload]:
+def uploads_of(analysis: Analysis, roles: Iterable[str] = Upload.Role.values) -> list[Upload]:
     uploads = []
-    for used in analysis.inputs.select_related("upload").filter(**({"role": role} if role else {})):
+    for used in analysis.inputs.select_related("upload").filter(role__in=roles):
         if used.upload is None:
             raise InputError(f"{used.name} has been deleted from your files. Upload it in a new analysis.")
         uploads.append(used.upload)
     return uploads
+
+
+def bundle_member(analysis: Analysis, name: str) -> Iterator[bytes]:
+    """One file of the bundle, in pieces: that of streamed records can be huge."""
+    with _open(analysis.bundle.name) as bundle, ZipFile(bundle) as archive, archive.open(name) as member:
+        yield from iter(partial(member.read, 1 << 16), b"")
 
 
 def read_bundle(name: str | None) -> Result:

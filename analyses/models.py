@@ -2,6 +2,7 @@ import logging
 import secrets
 import uuid
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -49,6 +50,7 @@ class Upload(models.Model):
     class Role(models.TextChoices):
         RECORDS = "records", "Sequences"
         LABELS = "labels", "Labels"
+        QUERIES = "queries", "Queries"  # records too, read after the others
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     owner = models.ForeignKey(Owner, models.CASCADE, related_name="uploads")
@@ -119,7 +121,7 @@ class Analysis(models.Model):
 
     @property
     def state(self) -> str:
-        return self.job.state
+        return self.job.shown_state
 
     @property
     def is_done(self) -> bool:
@@ -152,7 +154,8 @@ class Job(models.Model):
     """A piece of work for a worker. This row, not the broker, is the truth about it."""
 
     class Kind(models.TextChoices):
-        ANALYSIS = "analysis"
+        ANALYSIS = "analysis"  # arguments: applies; split, the attempt that made its blocks
+        BLOCK = "block"  # arguments: number
         MAP = "map"  # arguments: name
         EMAIL = "email"  # arguments: address, site
 
@@ -189,8 +192,12 @@ class Job(models.Model):
     class Meta:
         ordering = ["id"]
         constraints = [
-            # A job may replace the bundle that another would read.
-            models.UniqueConstraint(fields=["analysis"], condition=models.Q(state="running"), name="one_job_at_a_time")
+            # A job may replace the bundle that another would read. Blocks only write their own files.
+            models.UniqueConstraint(
+                fields=["analysis"],
+                condition=models.Q(state="running") & ~models.Q(kind="block"),
+                name="one_job_at_a_time",
+            )
         ]
 
     @property
@@ -205,6 +212,25 @@ class Job(models.Model):
     def output(self) -> str:
         """Where this attempt stores a bundle. Whoever ends the attempt can clear up after it."""
         return f"bundles/{self.analysis_id}-{self.pk}-{self.attempts}.zip"
+
+    def folder(self, attempt: int) -> str:
+        """Where an attempt stores the blocks that it divides the records into."""
+        return f"blocks/{self.analysis_id}-{self.pk}-{attempt}/"
+
+    @property
+    def shelf(self) -> str:
+        """The folder of the blocks, once the records have been divided."""
+        return self.folder(self.arguments["split"]) if "split" in self.arguments else ""
+
+    @property
+    def shown_state(self) -> "Job.State":
+        """While it waits for its blocks, the work is under way."""
+        return self.State(self.State.RUNNING if self.shelf and self.is_active else self.state)
+
+    def discard_attempt(self) -> None:
+        delete_on_commit(self.output)
+        if self.kind == self.Kind.ANALYSIS:
+            delete_on_commit(self.folder(self.attempts))
 
 
 def new_secret() -> str:
@@ -239,12 +265,16 @@ class Token(models.Model):
 
 
 class Discarded(models.Model):
-    """A stored file that is still to be deleted, so that a crash or an outage of the storage leaves none behind."""
+    """A stored file or folder still to be deleted, so that a crash or an outage of the storage leaves none behind."""
 
     name = models.CharField(max_length=255)
 
     def remove(self) -> None:
         try:
+            if self.name.endswith("/"):
+                with suppress(FileNotFoundError):
+                    for name in default_storage.listdir(self.name)[1]:
+                        default_storage.delete(self.name + name)
             default_storage.delete(self.name)
         except Exception:
             logger.exception("%s could not be deleted, and will be tried again", self.name)
@@ -269,4 +299,5 @@ def _delete_bundle(instance: Analysis, **kwargs: Any) -> None:
 
 @receiver(post_delete, sender=Job)
 def _delete_output(instance: Job, **kwargs: Any) -> None:
-    delete_on_commit(instance.output)
+    instance.discard_attempt()
+    delete_on_commit(instance.shelf)

@@ -31,7 +31,9 @@ def stored_bytes(owner: Owner) -> int:
 
 
 def unfinished_jobs(owner: Owner) -> QuerySet[Job]:
-    return Job.objects.filter(analysis__owner=owner, state__in=Job.ACTIVE).exclude(kind=Job.Kind.EMAIL)
+    return Job.objects.filter(analysis__owner=owner, state__in=Job.ACTIVE).exclude(
+        kind__in=[Job.Kind.EMAIL, Job.Kind.BLOCK]
+    )
 
 
 def emails_today(owner: Owner) -> int:

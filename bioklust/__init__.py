@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, Any
 from bioklust.errors import BioKlustError, InputError, ParameterError, TooLargeError
 
 if TYPE_CHECKING:
-    from bioklust.apply import predict
     from bioklust.bundle.read import load
     from bioklust.features.kmer_table import kmer_table
-    from bioklust.pipeline import analyze
     from bioklust.result import Result
+    from bioklust.streaming.entry import analyze, predict
 
 __version__ = "0.1.0"
 __all__ = [
@@ -27,10 +26,10 @@ __all__ = [
 
 # Imported on first use, so that `bioklust --help` does not wait for the science.
 _HOMES = {
-    "analyze": "pipeline",
+    "analyze": "streaming.entry",
     "kmer_table": "features.kmer_table",
     "load": "bundle.read",
-    "predict": "apply",
+    "predict": "streaming.entry",
     "Result": "result",
 }
 

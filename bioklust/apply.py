@@ -1,13 +1,13 @@
-"""predict(): apply a finished analysis to new records."""
+"""Apply a finished analysis to new records that are held in memory."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from os import PathLike
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from bioklust.bundle.read import load
 from bioklust.errors import InputError
 from bioklust.evidence.calibration import calibrated
 from bioklust.evidence.data_notices import unusable_notices
@@ -16,8 +16,9 @@ from bioklust.features.distinct import Distinct, distinct_records, hashes_of
 from bioklust.features.layout import Layout
 from bioklust.features.sample import Features
 from bioklust.features.study import Study, in_chunks
+from bioklust.inputs.dataset import Records
 from bioklust.inputs.read import read_like
-from bioklust.methods.base import Method
+from bioklust.methods.base import Calls, Method
 from bioklust.ordination import MAPS
 from bioklust.panels import KeyFigure, Map, Panel
 from bioklust.pipeline import reopen, training_set, versions
@@ -25,41 +26,75 @@ from bioklust.predictions import by_input_row, call_table
 from bioklust.result import NOVEL, UNASSIGNED, Result
 from bioklust.stages import Progress, Stages
 
+NEAREST_COLUMNS = ("nearest_earlier_record", "similarity_to_it")
 _MOST_IN_BACKDROP = 5000
 
 
-def predict(analysis: Result | str | PathLike[str], inputs: Any, progress: Progress | None = None) -> Result:
-    """Label new records as a Result or a bundle would have, and place them on its maps. They do not change its fit."""
-    saved, stages = analysis if isinstance(analysis, Result) else load(analysis), Stages(progress)
+class Restored:
+    """A finished analysis, ready to call new records."""
+
+    def __init__(self, saved: Result) -> None:
+        self.saved = saved
+        self.chosen, self.study = reopen(saved, saved.run.map, {})
+        assert saved.records is not None
+        self.shortest = self.chosen.method.shortest(self.chosen.parameters, saved.records)
+
+    @cached_property
+    def model(self) -> Method:
+        """A bundle holds records, parameters and a seed, not a pickled model: the same fit is made again."""
+        rows, features = training_set(self.study, self.chosen)
+        parameters = self.chosen.method.Parameters.model_validate_json(str(self.saved.model["parameters"]))
+        model = self.chosen.method(parameters, self.saved.run.seed)
+        model.fit(features, self.study.labels.take(rows))
+        return model
+
+    def distinct(self, records: Records) -> Distinct:
+        return distinct_records(records, self.shortest, self.study.distinct.anchors)
+
+    def calls(
+        self,
+        new: Distinct,
+        progress: Callable[[float], None],
+        more: Callable[[Features], dict[str, np.ndarray]] = lambda chunk: {},
+    ) -> pd.DataFrame:
+        """A row for each record, with any `more` columns."""
+        if not len(new):
+            return call_table(Calls(np.zeros(0, object), np.zeros(0)))
+        tables = []
+        for part in in_chunks(new.records, np.arange(len(new))):
+            chunk = Features(new.records.take(part), self.study.sample)
+            tables.append(call_table(self.model.predict(chunk)).assign(**more(chunk)))
+            progress((part[-1] + 1) / len(new))
+        calls = pd.concat(tables, ignore_index=True)
+        if "calibration" in self.saved.model:
+            calls["confidence"] = calibrated(calls.confidence.to_numpy(), self.saved.model["calibration"])
+        if self.model.extends_by_neighbours:
+            _keep_earlier_answers(calls, new, self.saved, self.study)
+        return calls
+
+
+def predict(saved: Result, inputs: Any, progress: Progress | None = None) -> Result:
+    """Label new records as the analysis would have, and place them on its maps. They do not change its fit."""
+    stages = Stages(progress)
 
     stages.begin("Reading the files", 0.1)
-    chosen, study = reopen(saved, saved.run.map, {})
+    restored = Restored(saved)
+    study, shortest = restored.study, restored.shortest
     assert saved.records is not None
-    dataset = read_like(saved.records, inputs, chosen.reading)
-    shortest = chosen.method.shortest(chosen.parameters, saved.records)
-    new = distinct_records(dataset.records, shortest, study.distinct.anchors)
-    if not len(new):
+    dataset = read_like(saved.records, inputs, restored.chosen.reading)
+    if not len(new := restored.distinct(dataset.records)):
         raise InputError(unusable_notices(dataset.ids, new, shortest)[0])
 
-    # A bundle holds records, parameters and a seed, not a pickled model: the same fit is made again.
     stages.begin("Restoring the model", 0.5)
-    rows, features = training_set(study, chosen)
-    model = chosen.method(chosen.method.Parameters.model_validate_json(str(saved.model["parameters"])), saved.run.seed)
-    model.fit(features, study.labels.take(rows))
+    model, places = restored.model, []
+
+    def place(chunk: Features) -> dict[str, np.ndarray]:
+        layout = Layout.of(chunk, model.view)
+        places.append({name: MAPS[name].place(drawn, study, chunk, layout) for name, drawn in saved.maps.items()})
+        return _nearest(saved, study, layout)
 
     stages.begin("Assigning every record", 1)
-    tables, places = [], []
-    for part in in_chunks(new.records, np.arange(len(new))):
-        chunk = Features(new.records.take(part), study.sample)
-        layout = Layout.of(chunk, model.view)
-        tables.append(call_table(model.predict(chunk)).assign(**_nearest(saved, study, layout)))
-        places.append({name: MAPS[name].place(drawn, study, chunk, layout) for name, drawn in saved.maps.items()})
-        stages.advance((part[-1] + 1) / len(new))
-    calls = pd.concat(tables, ignore_index=True)
-    if "calibration" in saved.model:
-        calls["confidence"] = calibrated(calls.confidence.to_numpy(), saved.model["calibration"])
-    if model.extends_by_neighbours:
-        _keep_earlier_answers(calls, new, saved, study)
+    calls = restored.calls(new, stages.advance, place)
     predictions = by_input_row(dataset, new, calls)
     maps = {
         name: _on_backdrop(drawn, new.by_row(np.concatenate([part[name] for part in places]), np.nan))
@@ -74,10 +109,11 @@ def predict(analysis: Result | str | PathLike[str], inputs: Any, progress: Progr
             "inputs": dataset.sources,
             "versions": versions(),
             "timings": stages.timings,
-            "headline": _headline(predictions, saved, dataset.records.noun, origin),
+            "headline": headline(group_totals(predictions), saved, dataset.records.noun, origin),
             "key_figures": [KeyFigure(title="New records", value=f"{len(dataset):,}"), *_carried_figures(saved)],
             "notices": [*dataset.notices, *unusable_notices(dataset.ids, new, shortest), *_notices(model, saved)],
-            "description": f"{saved.run.description} That fit was then applied to {len(dataset):,} new records.",
+            "description": description(saved, len(dataset)),
+            "streamed": 0,
         }
     )
     none = np.empty((len(dataset), 0))
@@ -88,7 +124,7 @@ def predict(analysis: Result | str | PathLike[str], inputs: Any, progress: Progr
 def _nearest(saved: Result, study: Study, layout: Layout) -> dict[str, np.ndarray]:
     rows = study.distinct.first_row[study.sample_rows[layout.neighbours[:, 0]]]
     similarity = np.minimum(layout.similarities[:, 0], 1).astype(float)
-    return {"nearest_earlier_record": saved.predictions.id.to_numpy(object)[rows], "similarity_to_it": similarity}
+    return dict(zip(NEAREST_COLUMNS, (saved.predictions.id.to_numpy(object)[rows], similarity), strict=True))
 
 
 def _keep_earlier_answers(calls: pd.DataFrame, new: Distinct, saved: Result, study: Study) -> None:
@@ -107,10 +143,25 @@ def _on_backdrop(drawn: Map, coordinates: np.ndarray) -> Map:
     return replace(drawn, coordinates=coordinates, backdrop=backdrop, panels=[], rule={})
 
 
-def _headline(predictions: pd.DataFrame, saved: Result, noun: str, origin: str) -> str:
-    sentence = f"{counted(len(predictions), 'new ' + noun)} put through the analysis of {origin}"
+def description(saved: Result, records: int) -> str:
+    return f"{saved.run.description} That fit was then applied to {records:,} new records."
+
+
+def group_totals(predictions: pd.DataFrame) -> pd.DataFrame:
+    """By label: what can be added up from one block of records to the next."""
+    return predictions.groupby("label").confidence.agg(["size", "count", "sum"])
+
+
+def groups_panel(totals: pd.DataFrame) -> Panel:
+    groups = pd.DataFrame({"records": totals["size"], "mean confidence": totals["sum"] / totals["count"]})
+    table = groups.sort_values("records", ascending=False, kind="stable").rename_axis("group").reset_index().round(3)
+    return Panel("groups", "groups", "Groups", "How the new records divide among the groups.", table)
+
+
+def headline(totals: pd.DataFrame, saved: Result, noun: str, origin: str) -> str:
+    sentence = f"{counted(int(totals['size'].sum()), 'new ' + noun)} put through the analysis of {origin}"
     for label in (NOVEL, UNASSIGNED):
-        if count := int((predictions.label == label).sum()):
+        if count := int(totals["size"].get(label, 0)):
             sentence += f", {count:,} of them {label}"
     if saved.run.evaluation["accuracy"] is not None:
         low, high = saved.run.evaluation["interval"]
@@ -139,7 +190,5 @@ def _panels(predictions: pd.DataFrame, saved: Result, model: Method) -> list[Pan
     markers = [panel for panel in saved.panels if panel.name == "markers"]
     if model.needs == "numbers":
         return markers
-    groups = predictions.groupby("label").confidence.agg(["size", "mean"]).sort_values("size", ascending=False)
-    table = groups.set_axis(["records", "mean confidence"], axis=1).rename_axis("group").reset_index().round(3)
-    counts = Panel("groups", "groups", "Groups", "How the new records divide among the groups.", table)
+    counts = groups_panel(group_totals(predictions))
     return [counts, *(panel for panel in model.panels(predictions) if panel.section == "groups"), *markers]

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from bioklust.errors import BioKlustError, InputError, ParameterError
+from bioklust.limits import limits
 
 if TYPE_CHECKING:
     from bioklust.result import Result
@@ -159,7 +160,7 @@ def _predict(arguments: argparse.Namespace) -> None:
         raise InputError(f"--out would replace the analysis in {arguments.bundle}. Choose another place.")
     check_destination(out)
     with _progress_bar() as progress:
-        result = predict(arguments.bundle, [Path(name) for name in arguments.inputs], progress)
+        result = predict(arguments.bundle, [Path(name) for name in arguments.inputs], progress, limits().block_records)
         progress("Writing the bundle", 1)
         renamed = _save(result, arguments.out, [arguments.bundle, *arguments.inputs])
     _print_summary(result, arguments.out, renamed)

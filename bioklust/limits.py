@@ -9,6 +9,7 @@ class Limits:
     max_text_bytes: int = 2_000_000_000
     max_sequences: int = 500_000
     max_queries: int = 10_000_000
+    block_records: int = 100_000  # of those queries, how many are held at once
     max_table_cells: int = 50_000_000
     max_k_nucleotide: int = 31
     max_k_protein: int = 12

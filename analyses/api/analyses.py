@@ -1,16 +1,15 @@
 from datetime import datetime
 from typing import Annotated, Any
 from uuid import UUID
-from zipfile import ZipFile
 
-from django.http import FileResponse, HttpRequest, HttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema, Status
 from ninja.errors import HttpError
 from ninja.pagination import paginate
 from pydantic import BaseModel, ConfigDict, FiniteFloat
 
-from analyses import access, models, services
+from analyses import access, files, models, services
 from analyses.api.datasets import owned_upload
 from analyses.api.paging import Paging
 from analyses.api.refusals import download, or_refusal
@@ -32,6 +31,7 @@ class Submission(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     datasets: list[UUID] = Field(min_length=1, max_length=2000, description="Files of records, read in this order")
+    queries: list[UUID] = Field([], max_length=2000, description="Datasets whose role is queries, read after those")
     labels: UUID | None = Field(None, description="A dataset whose role is labels")
     method: Text = Field("auto", json_schema_extra={"enum": list(METHODS)})
     clusters: int | None = Field(None, strict=True, description="For a method that takes it")
@@ -97,9 +97,8 @@ def _upload(request: HttpRequest, id: UUID, role: Upload.Role) -> Upload:
     return upload
 
 
-def _from_bundle(analysis: models.Analysis, name: str, content_type: str) -> HttpResponse:
-    with analysis.bundle.open("rb") as bundle, ZipFile(bundle) as archive:
-        return HttpResponse(archive.read(name), content_type=content_type)
+def _from_bundle(analysis: models.Analysis, name: str, content_type: str) -> StreamingHttpResponse:
+    return StreamingHttpResponse(files.bundle_member(analysis, name), content_type=content_type)
 
 
 @router.get("", response=or_refusal({200: list[Analysis]}), url_name="analyses")
@@ -118,6 +117,7 @@ def submit_analysis(request: HttpRequest, body: Submission) -> Any:
     if body.email and not EmailForm({"email": body.email}).is_valid():
         raise InputError("That is not a whole email address. Write it like name@example.org.")
     uploads = [_upload(request, id, Upload.Role.RECORDS) for id in dict.fromkeys(body.datasets)]
+    uploads += [_upload(request, id, Upload.Role.QUERIES) for id in dict.fromkeys(body.queries)]
     if body.labels:
         uploads.append(_upload(request, body.labels, Upload.Role.LABELS))
     plan = services.Plan(uploads, body.method, body.map, body.seed, settings, body.name)
@@ -146,8 +146,12 @@ def cancel_analysis(request: HttpRequest, id: UUID) -> models.Analysis:
 @router.get("/{id}/predictions", response=or_refusal({200: list[dict[str, Any]]}, 409), url_name="predictions")
 def get_predictions(request: HttpRequest, id: UUID) -> HttpResponse:
     """An object for each record, in input order, with the columns of predictions.csv."""
-    predictions = services.load_result(_finished(request, id)).predictions
-    return HttpResponse(predictions.to_json(orient="records", double_precision=15), content_type="application/json")
+    result = services.load_result(_finished(request, id))
+    if result.run.streamed:
+        raise HttpError(409, f"Its {result.run.streamed:,} records are too many for JSON. Download predictions.csv.")
+    return HttpResponse(
+        result.predictions.to_json(orient="records", double_precision=15), content_type="application/json"
+    )
 
 
 @router.get(
@@ -156,12 +160,12 @@ def get_predictions(request: HttpRequest, id: UUID) -> HttpResponse:
     openapi_extra=download("text/csv"),
     url_name="predictions-csv",
 )
-def download_predictions(request: HttpRequest, id: UUID) -> HttpResponse:
+def download_predictions(request: HttpRequest, id: UUID) -> StreamingHttpResponse:
     return _from_bundle(_finished(request, id), "predictions.csv", "text/csv; charset=utf-8")
 
 
 @router.get("/{id}/run", response=or_refusal({200: Run}, 409), url_name="run")
-def get_run(request: HttpRequest, id: UUID) -> HttpResponse:
+def get_run(request: HttpRequest, id: UUID) -> StreamingHttpResponse:
     """The bundle's run.json: the evaluation, notices and resolved parameters."""
     return _from_bundle(_finished(request, id), RUN, "application/json")
 

@@ -44,7 +44,7 @@ def list_datasets(request: HttpRequest) -> Any:
 def upload_dataset(
     request: HttpRequest, file: File[UploadedFile], role: Form[Upload.Role] = Upload.Role.RECORDS
 ) -> Any:
-    """Any file that the site takes. Records are checked now, and labels when an analysis pairs them with records."""
+    """Any file that the site takes. Records are checked now, and labels and queries when an analysis uses them."""
     upload = files.receive(access.owner_of(request), role, file)
     if role == Upload.Role.RECORDS:
         with suppress(AmbiguousInput):  # the analysis's settings can answer

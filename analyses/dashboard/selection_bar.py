@@ -91,7 +91,8 @@ def count_selected(request: HttpRequest, analysis: Analysis, picked: dict[str, A
     selection = Selection(**picked)
     chosen = selection.chosen(analysis)
     if selection.is_empty:
-        return f"All {len(chosen):,} records", True
+        streamed = services.load_result(analysis).run.streamed
+        return f"A sample: {len(chosen):,} of {streamed:,}" if streamed else f"All {len(chosen):,} records", True
     return f"{chosen.sum():,} of {len(chosen):,} {'ticked' if selection.ticked else 'selected'}", False
 
 

@@ -13,7 +13,7 @@ from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header, urlencode
 from django.views.decorators.http import require_GET, require_POST
 
-from analyses import access, services
+from analyses import access, files, services
 from analyses.dashboard.access import finished_analysis, refusing_bad_input, visible_analysis
 from analyses.dashboard.compare_page import compare_url
 from analyses.dashboard.map_card import FORMATS, VIEWS
@@ -89,7 +89,9 @@ def table(request: HttpRequest, analysis: Analysis, name: str) -> HttpResponseBa
     for panel in panels:
         if panel.file_name == name:
             kind = "tab-separated-values" if name.endswith(".tsv") else "csv"
-            return _download(name, f"text/{kind}; charset=utf-8", panel_file(panel))
+            is_sample = result.run.streamed and panel.covers_queries
+            parts = files.bundle_member(analysis, f"tables/{name}") if is_sample else panel_file(panel)
+            return _download(name, f"text/{kind}; charset=utf-8", parts)
     raise Http404
 
 

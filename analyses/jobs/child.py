@@ -14,9 +14,11 @@ from django.core.files.storage import default_storage
 
 from analyses import mail
 from analyses.files import DISK_FULL, as_inputs, is_disk_full, read_bundle, uploads_of
+from analyses.jobs.ledger import BLOCKS_SHARE, SPLIT_SHARE
 from analyses.models import Analysis, Job
+from bioklust.bundle.read import load
 from bioklust.errors import BioKlustError
-from bioklust.inputs import Input
+from bioklust.limits import limits
 from bioklust.result import Result
 from bioklust.site.processes import exit_with_parent
 
@@ -48,11 +50,16 @@ class TryAgain:
     wait: bool = True
 
 
+@dataclass
+class Split:
+    blocks: int
+
+
 class NotSmall:
     """It has run too long for the queue of small jobs."""
 
 
-Outcome = Done | Failed | TryAgain | NotSmall
+Outcome = Done | Split | Failed | TryAgain | NotSmall
 
 
 def main(pk: int, attempt: int, scratch: str, supervisor: Connection) -> None:
@@ -81,40 +88,41 @@ def run(job: Job, report: Report) -> Outcome:
 
 
 def _analyse(job: Job, report: Report) -> Outcome:
-    from bioklust.pipeline import analyze  # the science stays out of the worker's own process
+    from analyses.jobs import blocks  # the science stays out of the worker's own process
+    from bioklust.streaming.steps import Work
 
-    analysis = job.analysis
+    analysis, joining = job.analysis, SPLIT_SHARE + BLOCKS_SHARE
+    if job.shelf:
+        result = blocks.joined(job, lambda stage, fraction: report(stage, joining + (0.9 - joining) * fraction))
+        return _store(job, result, report)
     records, labels = as_inputs(uploads_of(analysis))
-    if analysis.applies:
-        return _apply(job, records, report)
-    result = analyze(
-        records,
-        labels,
-        method=analysis.method,
-        map=analysis.map,
-        seed=analysis.seed,
-        progress=lambda stage, fraction: report(stage, 0.9 * fraction),
-        **analysis.settings,
-    )
-    return _store(job, result, report)
-
-
-def _apply(job: Job, records: list[Input], report: Report) -> Outcome:
-    from bioklust.apply import predict
-
-    if not (earlier := Analysis.objects.filter(pk=job.analysis.applies).first()):
+    if not analysis.applies:
+        work = Work.of_analysis(records, labels, analysis.method, analysis.map, analysis.seed, **analysis.settings)
+    elif earlier := Analysis.objects.filter(pk=analysis.applies).first():
+        work = Work.of_prediction(read_bundle(earlier.bundle.name), records, limits().block_records)
+    else:
         return Failed("The analysis that was to classify these records has been deleted. Run it again first.")
-    result = predict(read_bundle(earlier.bundle.name), records, lambda stage, fraction: report(stage, 0.9 * fraction))
+    if work.stream:
+        return Split(blocks.split(job, work, lambda stage, fraction: report(stage, SPLIT_SHARE * fraction)))
+    result = work.in_memory(work.inputs, progress=lambda stage, fraction: report(stage, 0.9 * fraction))
     return _store(job, result, report)
+
+
+def _call_block(job: Job, report: Report) -> Outcome:
+    from analyses.jobs import blocks
+
+    blocks.call(job, report)
+    return Done()
 
 
 def _add_map(job: Job, report: Report) -> Outcome:
     from bioklust.pipeline import add_map
 
     report("Drawing the map", 0.1)
-    result = read_bundle(job.analysis.bundle.name)
-    add_map(result, job.arguments["name"])
-    return _store(job, result, report)
+    with job.analysis.bundle.open("rb") as bundle:  # the rows of streamed records are copied from it
+        result = load(bundle)
+        add_map(result, job.arguments["name"])
+        return _store(job, result, report)
 
 
 def _store(job: Job, result: Result, report: Report) -> Outcome:
@@ -134,4 +142,4 @@ def _email(job: Job, report: Report) -> Outcome:
         return TryAgain(str(error))
 
 
-WORK = {Job.Kind.ANALYSIS: _analyse, Job.Kind.MAP: _add_map, Job.Kind.EMAIL: _email}
+WORK = {Job.Kind.ANALYSIS: _analyse, Job.Kind.BLOCK: _call_block, Job.Kind.MAP: _add_map, Job.Kind.EMAIL: _email}

@@ -7,6 +7,7 @@ UPDATE, tied to one attempt: whoever has lost the job changes nothing.
 import logging
 from datetime import timedelta
 from typing import Any
+from uuid import UUID
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
@@ -22,7 +23,9 @@ logger = logging.getLogger(__name__)
 
 TASK = "bioklust.run_job"
 # A mail server may be down for an hour; work that kills its process three times will not stop doing so.
-MAX_ATTEMPTS = {Job.Kind.ANALYSIS: 3, Job.Kind.MAP: 3, Job.Kind.EMAIL: 10}
+MAX_ATTEMPTS = {Job.Kind.ANALYSIS: 3, Job.Kind.BLOCK: 3, Job.Kind.MAP: 3, Job.Kind.EMAIL: 10}
+_WITHOUT_TURNS = (Job.Kind.EMAIL, Job.Kind.BLOCK)
+SPLIT_SHARE, BLOCKS_SHARE = 0.2, 0.6  # of the progress of an analysis whose records are divided
 INTERRUPTED = (
     "The work was interrupted. This happens when the computer runs out of memory or BioKlust is stopped. "
     "If it goes on, try fewer sequences or a smaller k."
@@ -40,20 +43,30 @@ def enqueue(analysis: Analysis, kind: Job.Kind, **arguments: Any) -> Job:
 
 
 def _startable() -> QuerySet[Job]:
-    """An analysis runs one job at a time, and its own job first. A person's jobs take their turns in each queue."""
+    """An analysis runs one job at a time, and its own job first. A person's jobs take their turns in each queue.
+
+    Blocks run side by side, in the turn of their analysis's job, which waits for them. Only the first few are
+    sent, so that other people's jobs come between them.
+    """
+    blocks = Job.objects.filter(kind=Job.Kind.BLOCK, state__in=Job.ACTIVE, analysis=OuterRef("analysis"))
     ahead = Job.objects.filter(
         Q(state=Job.State.RUNNING) | Q(state=Job.State.QUEUED, kind=Job.Kind.ANALYSIS, pk__lt=OuterRef("pk")),
         analysis=OuterRef("analysis"),
     )
-    jobs = Job.objects.filter(~Exists(ahead), state=Job.State.QUEUED, due__lte=timezone.now())
+    jobs = Job.objects.filter(
+        (~Q(kind=Job.Kind.BLOCK) & ~Exists(ahead) & ~Exists(blocks))
+        | (Q(kind=Job.Kind.BLOCK) & ~_at_least(settings.RUNNING_BLOCKS, blocks.filter(pk__lt=OuterRef("pk")))),
+        state=Job.State.QUEUED,
+        due__lte=timezone.now(),
+    )
     if most := settings.RUNNING_JOBS:
         own_ahead = Job.objects.filter(
             Q(state=Job.State.RUNNING) | Q(state=Job.State.QUEUED, pk__lt=OuterRef("pk")),
-            ~Q(kind=Job.Kind.EMAIL),
+            ~Q(kind__in=_WITHOUT_TURNS),
             analysis__owner=OuterRef("analysis__owner"),
             queue=OuterRef("queue"),
         )
-        jobs = jobs.filter(Q(kind=Job.Kind.EMAIL) | ~_at_least(most, own_ahead))
+        jobs = jobs.filter(Q(kind__in=_WITHOUT_TURNS) | ~_at_least(most, own_ahead))
     if most := settings.LARGE_JOBS:
         large = Job.objects.filter(state=Job.State.RUNNING, queue=Job.Queue.LARGE)
         jobs = jobs.filter(Q(queue=Job.Queue.SMALL) | ~_at_least(most, large))
@@ -107,6 +120,7 @@ def beat(job: Job) -> bool:
 @transaction.atomic
 def finish(job: Job, message: str, changes: dict[str, Any]) -> None:
     """End an attempt that worked, and make its changes to the analysis."""
+    _lock_analysis_job([job.analysis_id])
     if not _held(job).update(state=Job.State.DONE, message=message, fraction=1, finished=timezone.now()):
         abandon(job)
         return
@@ -114,23 +128,71 @@ def finish(job: Job, message: str, changes: dict[str, Any]) -> None:
         analysis = Analysis.objects.filter(pk=job.analysis_id)
         delete_on_commit(analysis.get().bundle.name)
         analysis.update(**changes)
+    if job.kind == Job.Kind.BLOCK:
+        _show_blocks_done(job.analysis)
+    _clear_blocks(job)
     _dispatch_on_commit(job)
+
+
+@transaction.atomic
+def split(job: Job, blocks: int) -> None:
+    """End an attempt that divided the records. The job starts again, to join them, when every block is done."""
+    arguments = job.arguments | {"split": job.attempts}
+    if not _held(job).update(
+        state=Job.State.QUEUED, queue=Job.Queue.LARGE, arguments=arguments, message="", dispatched=None
+    ):
+        abandon(job)
+        return
+    Job.objects.bulk_create(
+        Job(analysis=job.analysis, kind=Job.Kind.BLOCK, queue=Job.Queue.LARGE, arguments={"number": number})
+        for number in range(blocks)
+    )
+    _show_blocks_done(job.analysis)
+    _dispatch_on_commit(job)
+
+
+def _show_blocks_done(analysis: Analysis) -> None:
+    states = list(analysis.jobs.filter(kind=Job.Kind.BLOCK).values_list("state", flat=True))
+    done = states.count(Job.State.DONE)
+    analysis.jobs.filter(kind=Job.Kind.ANALYSIS, state=Job.State.QUEUED).update(
+        stage=f"Classifying: {done} of {len(states)} blocks done",
+        fraction=SPLIT_SHARE + BLOCKS_SHARE * done / len(states),
+    )
+
+
+def _clear_blocks(ended: Job) -> None:
+    """Blocks and their files go when their analysis's job ends. A running block's supervisor sees that it is gone."""
+    if ended.shelf:
+        Job.objects.filter(analysis=ended.analysis_id, kind=Job.Kind.BLOCK).delete()
+        delete_on_commit(ended.shelf)
+
+
+def _lock_analysis_job(analyses: list[UUID]) -> list[Job]:
+    """Always before its blocks, so that two changes never wait for each other."""
+    return list(Job.objects.select_for_update().filter(analysis__in=analyses, kind=Job.Kind.ANALYSIS))
 
 
 def abandon(job: Job) -> None:
     """Clear up after an attempt that did not finish."""
-    delete_on_commit(job.output)
+    job.discard_attempt()
     _dispatch_on_commit(job)
 
 
+@transaction.atomic
 def fail(job: Job, message: str) -> None:
-    if _held(job).update(state=Job.State.FAILED, message=message, finished=timezone.now()):
+    """A block takes its analysis with it: a result never lacks records."""
+    own = _lock_analysis_job([job.analysis_id])
+    failure = {"state": Job.State.FAILED, "message": message, "finished": timezone.now()}
+    if _held(job).update(**failure):
+        if job.kind == Job.Kind.BLOCK:
+            Job.objects.filter(pk=own[0].pk).update(**failure)
+        _clear_blocks(own[0] if job.kind == Job.Kind.BLOCK else job)
         abandon(job)
 
 
 def retry(job: Job, message: str, *, wait: bool = False) -> None:
     """Queue the job again, unless it has had all its attempts. Each wait is twice the last."""
-    if job.attempts >= MAX_ATTEMPTS[Job.Kind(job.kind)]:
+    if job.attempts - job.arguments.get("split", 0) >= MAX_ATTEMPTS[Job.Kind(job.kind)]:
         fail(job, message)
         return
     due = timezone.now() + timedelta(seconds=settings.JOB_RETRY_SECONDS * 2 ** (job.attempts - 1) if wait else 0)
@@ -143,9 +205,15 @@ def move_to_large_queue(job: Job) -> None:
         abandon(job)
 
 
+@transaction.atomic
 def cancel(jobs: QuerySet[Job]) -> None:
-    """A running job's supervisor sees this at its next beat."""
-    jobs.filter(state__in=Job.ACTIVE).update(state=Job.State.CANCELLED, message="", finished=timezone.now())
+    """A running job's supervisor sees this at its next beat. A block takes its analysis with it."""
+    active = jobs.filter(state__in=Job.ACTIVE)
+    own = _lock_analysis_job([job.analysis_id for job in active if job.kind in (Job.Kind.ANALYSIS, Job.Kind.BLOCK)])
+    chosen = Job.objects.filter(pk__in=[job.pk for job in [*own, *active]], state__in=Job.ACTIVE)
+    chosen.update(state=Job.State.CANCELLED, message="", finished=timezone.now())
+    for job in own:
+        _clear_blocks(job)
 
 
 def sweep(*, resend_all: bool = False) -> None:

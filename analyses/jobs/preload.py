@@ -26,7 +26,7 @@ def _rehearse() -> None:
 
 django.setup()
 storages["default"]  # imports its backend, and connects to nothing
-for module in ("analyses.jobs.child", "bioklust.pipeline", "bioklust.bundle.write", "sklearn.cluster"):
+for module in ("analyses.jobs.child", "analyses.jobs.blocks", "sklearn.cluster"):
     import_module(module)
 if sys.platform == "linux":  # macOS's own maths library cannot be used on both sides of a fork
     try:

@@ -52,6 +52,8 @@ def record(job: Job, outcome: child.Outcome | None) -> None:
     match outcome:
         case child.Done():
             ledger.finish(job, outcome.message, outcome.changes)
+        case child.Split():
+            ledger.split(job, outcome.blocks)
         case child.Failed():
             ledger.fail(job, outcome.message)
         case child.TryAgain():

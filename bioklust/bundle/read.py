@@ -7,11 +7,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
-from bioklust.bundle.layout import MODEL, RESULT, RUN
+import pandas as pd
+
+from bioklust.bundle.layout import MODEL, PREDICTIONS, RESULT, RUN
 from bioklust.bundle.packing import unpack
 from bioklust.errors import InputError
+from bioklust.inputs.cells import unescape_cell
+from bioklust.limits import limits
 from bioklust.result import FORMAT_VERSION, Result, Run
 
 Location = str | PathLike[str] | IO[bytes]
@@ -25,7 +29,29 @@ def load(path: Location) -> Result:
     """The result saved in a bundle: a folder, a zip, or a zip open for reading bytes."""
     with open_bundle(path) as root:
         model = unpack(root / MODEL) if (root / MODEL / "parts.json").exists() else {}
-        return Result(run=Run.model_validate_json((root / RUN).read_bytes()), **unpack(root / RESULT), **model)
+        result = Result(run=Run.model_validate_json((root / RUN).read_bytes()), **unpack(root / RESULT), **model)
+    if result.run.streamed:
+        result.whole = Path(path).expanduser().resolve() if isinstance(path, str | PathLike) else path
+    return result
+
+
+@contextmanager
+def open_whole(result: Result) -> Iterator[Root]:
+    """Where a streamed result keeps the files that cover every record."""
+    assert result.whole is not None
+    with _root(Path(result.whole) if isinstance(result.whole, str | PathLike) else result.whole) as root:
+        yield root
+
+
+def whole_predictions(result: Result) -> Iterator[pd.DataFrame]:
+    texts = [name for name, column in result.predictions.items() if column.dtype.kind not in "biuf"]
+    file: Any
+    with open_whole(result) as root, (root / PREDICTIONS).open("rb") as file:
+        converters = dict.fromkeys(texts, unescape_cell)
+        blanks = {name: [""] for name in result.predictions if name not in texts}
+        yield from pd.read_csv(
+            file, converters=converters, na_values=blanks, keep_default_na=False, chunksize=limits().block_records
+        )
 
 
 @contextmanager

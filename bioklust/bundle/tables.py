@@ -14,11 +14,12 @@ from bioklust.panels import Panel
 MAX_XLSX_ROWS = 100_000
 
 
-def csv_bytes(frame: pd.DataFrame) -> bytes:
+def csv_bytes(frame: pd.DataFrame, heading: bool = True) -> bytes:
     """CSV in which no cell is a formula."""
     columns = [column if column.dtype.kind in "biuf" else _escaped_column(column) for _, column in frame.items()]
     escaped = pd.DataFrame(dict(enumerate(columns)))
-    text = escaped.to_csv(index=False, header=[escape_cell(str(name)) for name in frame], lineterminator="\r\n")
+    names = [escape_cell(str(name)) for name in frame]
+    text = escaped.to_csv(index=False, header=names if heading else False, lineterminator="\r\n")
     # Excel needs the byte order mark to read accents. Other programs trip on it, so it is left off when it can be.
     return text.encode("ascii" if text.isascii() else "utf-8-sig")
 

@@ -1,19 +1,22 @@
 """Write a result as a bundle."""
 
+import shutil
 import zipfile
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import fields
 from os import PathLike
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import pandas as pd
 
 from bioklust.bundle.destination import copy_member, new_zip, publish
 from bioklust.bundle.fasta import fasta_records, file_names
-from bioklust.bundle.layout import GROUPS, MODEL, MODEL_FIELDS, RESULT, RUN
+from bioklust.bundle.layout import GROUP_INDEX, GROUPS, MODEL, MODEL_FIELDS, PREDICTIONS, RESULT, RUN
 from bioklust.bundle.methods_text import methods_text, repeat_command
 from bioklust.bundle.packing import pack
+from bioklust.bundle.read import open_whole
 from bioklust.bundle.tables import MAX_XLSX_ROWS, csv_bytes, panel_file, xlsx_bytes
 from bioklust.inputs.dataset import Sequences
 from bioklust.report.columns import has_numeric_labels
@@ -35,13 +38,19 @@ def write_bundle(
         _write_summary(result, folder, input_paths)
         _write_tables(result, folder)
         _write_figures(result, folder / "figures")
-        parts = {field.name: getattr(result, field.name) for field in fields(result) if field.name != "run"}
+        parts = {
+            field.name: getattr(result, field.name) for field in fields(result) if field.name not in ("run", "whole")
+        }
         model = {name: parts.pop(name) for name in MODEL_FIELDS}
         pack(parts, folder / RESULT)
         if not light and (result.records is not None or result.model):
             pack(model, folder / MODEL)
-        if not light and isinstance(result.records, Sequences) and not has_numeric_labels(result):
-            _write_groups(result, folder)
+        if result.run.streamed:
+            _copy_whole(result, folder, light)
+        elif not light and isinstance(result.records, Sequences) and not has_numeric_labels(result):
+            groups = GroupFiles(folder)
+            groups.add(result)
+            groups.write_index()
 
     return publish(Path(path).expanduser(), write_files)
 
@@ -57,7 +66,7 @@ def lighten(zip_file: Path | IO[bytes], out_file: Path | IO[bytes]) -> None:
 def _write_summary(result: Result, folder: Path, input_paths: Sequence[str] | None) -> None:
     command, caveat = repeat_command(result, input_paths)
     texts = {
-        RUN: result.run.model_dump_json(indent=2, fallback=lambda numpy_value: numpy_value.tolist()),
+        RUN: result.run.as_json(),
         "methods.txt": methods_text(result.run, command, caveat),
         "report.html": report_html(result, command, caveat),
     }
@@ -78,7 +87,7 @@ def _write_tables(result: Result, folder: Path) -> None:
     for panel in result_panels(result):
         with (folder / "tables" / panel.file_name).open("wb") as file:
             file.writelines(panel_file(panel))
-    if len(result.predictions) <= MAX_XLSX_ROWS:
+    if len(result.predictions) <= MAX_XLSX_ROWS and not result.run.streamed:
         (folder / "predictions.xlsx").write_bytes(xlsx_bytes(result.predictions, "predictions"))
 
 
@@ -90,14 +99,42 @@ def _write_figures(result: Result, folder: Path) -> None:
         (folder / f"map.{extension}").write_bytes(content)
 
 
-def _write_groups(result: Result, folder: Path) -> None:
-    members = result.predictions.groupby("label").indices
-    names = file_names(members)
-    (folder / GROUPS).mkdir()
-    for label, rows in members.items():
-        with (folder / GROUPS / names[label]).open("wb") as file:
-            file.writelines(fasta_records(result, rows))
-    index = [(label, len(rows), f"{GROUPS}/{names[label]}") for label, rows in members.items()]
-    (folder / "tables/group-files.csv").write_bytes(
-        csv_bytes(pd.DataFrame(index, columns=["group", "records", "file"]))
-    )
+class GroupFiles:
+    """groups/ and its index, from the records of one result after another."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._sizes: Counter[str] = Counter()
+
+    def add(self, result: Result) -> None:
+        members = result.predictions.groupby("label").indices
+        self._sizes.update({str(label): len(rows) for label, rows in members.items()})
+        names = file_names(self._sizes)  # a later label never changes the name of an earlier one
+        (self._folder / GROUPS).mkdir(exist_ok=True)
+        for label, rows in members.items():
+            with (self._folder / GROUPS / names[str(label)]).open("ab") as file:
+                file.writelines(fasta_records(result, rows))
+
+    def write_index(self) -> None:
+        index = sorted(
+            (label, self._sizes[label], f"{GROUPS}/{name}") for label, name in file_names(self._sizes).items()
+        )
+        if index:
+            table = pd.DataFrame(index, columns=["group", "records", "file"])
+            (self._folder / GROUP_INDEX).write_bytes(csv_bytes(table))
+
+
+def _copy_whole(result: Result, folder: Path, light: bool) -> None:
+    """The files of a streamed result that cover every record, in place of its sample's."""
+    names = [
+        PREDICTIONS,
+        *(f"tables/{each.download}" for each in result.panels if each.covers_queries and each.download),
+    ]
+    source: Any
+    with open_whole(result) as root:
+        if not light and (root / GROUPS).exists():
+            (folder / GROUPS).mkdir()
+            names += [GROUP_INDEX, *(f"{GROUPS}/{file.name}" for file in (root / GROUPS).iterdir())]
+        for name in names:
+            with (root / name).open("rb") as source, (folder / name).open("wb") as target:
+                shutil.copyfileobj(source, target)

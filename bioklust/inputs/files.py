@@ -48,6 +48,7 @@ class Input:
 
     name: str
     source: str | PathLike[str] | bytes | Callable[[], IO[bytes]]
+    rows: range | None = None  # of its sequences, if only some are to be read
 
     @classmethod
     def at(cls, path: str | PathLike[str]) -> "Input":

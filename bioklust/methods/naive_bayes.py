@@ -92,6 +92,7 @@ class NaiveBayes(Method[NaiveBayesParameters]):
     needs = "one class"
     takes = ("sequences",)
     bootstraps_itself = True
+    streams = True
     refits = 0  # each call has its own resampling
     Parameters = NaiveBayesParameters
 

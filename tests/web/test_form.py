@@ -98,11 +98,12 @@ def test_an_empty_form_says_what_is_missing(guest):
     assert "Choose a sequence file" in text(post(guest, []))
 
 
-@pytest.mark.parametrize("limit", ["BIOKLUST_MAX_TEXT_BYTES", "BIOKLUST_MAX_SEQUENCES"])
+@pytest.mark.parametrize("limit", ["BIOKLUST_MAX_TEXT_BYTES", "BIOKLUST_MAX_SEQUENCES", "BIOKLUST_MAX_QUERIES"])
 def test_past_a_limit_nothing_is_stored(guest, site, monkeypatch, limit):
     monkeypatch.setenv(limit, "1000")
     sent = [file("small.fasta", fasta(2)), file("big.fasta.gz", gzip.compress(fasta(1001, "b", 20).encode()))]
-    assert limit in text(post(guest, sent, labels=LABELS))
+    labels = None if limit == "BIOKLUST_MAX_SEQUENCES" else LABELS  # with a reference, the rest could be streamed
+    assert limit in text(post(guest, sent, labels=labels))
     assert not Upload.objects.exists() and not stored(site)
 
 

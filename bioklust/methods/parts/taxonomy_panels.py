@@ -79,7 +79,8 @@ def _sunburst(records: pd.DataFrame, what: str) -> Panel:
     counts = counts.groupby(counts.index.map(lambda label: ";".join(ranks_of(label)))).sum()
     table = pd.DataFrame({"lineage": counts.index, "records": counts.to_numpy()})
     help = "Each ring is a rank, and a gap is records that go no deeper. Click a taxon to look inside it."
-    return Panel("taxa", "groups", f"The {what}, by taxon", help, table, Chart("sunburst", "lineage", "records"), False)
+    chart = Chart("sunburst", "lineage", "records")
+    return Panel("taxa", "groups", f"The {what}, by taxon", help, table, chart, False, covers_queries=True)
 
 
 def _for_qiime(queries: pd.DataFrame, taxonomy: Taxonomy) -> Panel:
@@ -94,4 +95,5 @@ def _for_qiime(queries: pd.DataFrame, taxonomy: Taxonomy) -> Panel:
         }
     ).reset_index(drop=True)
     help = "The queries' calls. Import it with: qiime tools import --type 'FeatureData[Taxonomy]'."
-    return Panel("taxonomy", "groups", "Taxonomy table for QIIME 2", help, table, download="taxonomy.tsv")
+    title = "Taxonomy table for QIIME 2"
+    return Panel("taxonomy", "groups", title, help, table, download="taxonomy.tsv", covers_queries=True)

@@ -1,0 +1,120 @@
+from zipfile import ZipFile
+
+import pytest
+from playwright.sync_api import expect
+
+from analyses import quotas
+from analyses.jobs import child, ledger, supervisor
+from analyses.models import Analysis, Job
+from tests.live import Server, serious_findings, wait_for_result
+from tests.streaming.reads import READS, REFERENCE, SMALL_LIMITS, TAXONOMY
+from tests.web.steps import file, post, stored, submit, text, work
+
+
+def fields(method="naive-bayes"):
+    files = {"sequences": [file("reference.fasta", REFERENCE)], "queries": [file("reads.fasta", READS)]}
+    return files | {"labels": TAXONOMY, "method": method}
+
+
+def run(job):
+    supervisor.record(job, child.run(job, lambda stage, fraction: None))
+
+
+def leftovers(site):
+    return [path for path in stored(site) if path.parent.name != "uploads"] + list(site.glob("blocks/*"))
+
+
+def member(analysis, name):
+    with ZipFile(Analysis.objects.get(pk=analysis.pk).bundle.open("rb")) as bundle:
+        return bundle.read(name)
+
+
+@pytest.fixture
+def blocks(guest, small_limits):
+    """The jobs of an analysis that has just been divided."""
+    analysis = submit(guest, **fields())
+    run(ledger.claim(analysis.job.pk))
+    return list(analysis.jobs.filter(kind="block"))
+
+
+def test_blocks_run_side_by_side_in_one_turn_and_each_counts_once(blocks, guest, site, held, settings):
+    settings.RUNNING_JOBS, settings.RUNNING_BLOCKS = 1, 3
+    analysis = blocks[0].analysis
+    assert len(blocks) == 8 and quotas.unfinished_jobs(analysis.owner).count() == 1
+    assert "0 of 8 blocks done" in text(guest.get(f"{analysis.get_absolute_url()}progress/"))
+    lost, *others, beyond = [ledger.claim(block.pk) for block in blocks[:4]]
+    assert lost and all(others) and not beyond and not ledger.claim(analysis.job.pk)
+
+    ledger.retry(lost, ledger.INTERRUPTED)
+    for job in [*others, ledger.claim(lost.pk), lost]:  # the worker that was given up for lost ends last
+        run(job)
+    work()
+    work()
+    assert member(analysis, "predictions.csv") == (held / "predictions.csv").read_bytes()
+    assert len(leftovers(site)) == 1 and Job.objects.count() == 1
+
+    guest.post(f"{analysis.get_absolute_url()}maps/", {"map": "pcoa"})
+    work()
+    assert member(analysis, "tables/coordinates-pcoa.csv")
+    assert member(analysis, "predictions.csv") == (held / "predictions.csv").read_bytes()
+
+
+@pytest.mark.parametrize("ending", ["cancel", "delete", "fail"])
+def test_ending_an_analysis_stops_its_blocks_and_leaves_no_file(blocks, guest, site, ending):
+    done, running, failing = [ledger.claim(block.pk) for block in blocks[:3]]
+    run(done)
+    outcome = child.run(running, lambda stage, fraction: None)
+    if ending == "fail":
+        ledger.fail(failing, "The disk is full.")
+    else:
+        guest.post(f"{done.analysis.get_absolute_url()}{ending}/")
+    assert not ledger.beat(running)
+    supervisor.record(running, outcome)
+    left = {"cancel": [("cancelled", "")], "delete": [], "fail": [("failed", "The disk is full.")]}
+    assert list(Job.objects.values_list("state", "message")) == left[ending]
+    assert not leftovers(site)
+
+
+def test_an_interrupted_division_leaves_no_file(guest, site, small_limits):
+    job = ledger.claim(submit(guest, **fields()).job.pk)
+    outcome = child.run(job, lambda stage, fraction: None)
+    ledger.retry(job, ledger.INTERRUPTED)
+    supervisor.record(job, outcome)
+    assert Job.objects.count() == 1 and not leftovers(site)
+
+
+def test_another_method_is_refused_with_the_remedy_and_the_files_are_kept(guest, site, small_limits):
+    page = text(post(guest, **fields("auto")))
+    assert "Choose Naive Bayes" in page and "152 nucleotide sequences" in page
+    assert len(stored(site)) == 3 and not Analysis.objects.exists()
+
+
+def test_real_workers_classify_queries_from_the_form_and_from_the_result_page(page, inputs, held, tmp_path):
+    limits = SMALL_LIMITS | {"BIOKLUST_BLOCK_RECORDS": "50", "BIOKLUST_WORKERS": "3"}
+    with Server(tmp_path, **limits) as server:
+        page.goto(server.sign_in)
+        page.set_input_files("#sequences", inputs / "reference.fasta")
+        expect(page.locator(".preview")).to_contain_text("18 nucleotide")
+        page.get_by_text("Add your queries").click()
+        page.set_input_files("#queries", inputs / "reads.fasta")
+        page.set_input_files("#labels", inputs / "taxonomy.tsv")
+        expect(page.locator(".preview")).to_contain_text("unlabelled: 134")
+        expect(page.locator("#chosen-queries")).to_contain_text("reads.fasta")
+        page.get_by_text("Method and settings").click()
+        page.get_by_label("Method", exact=True).select_option("naive-bayes")
+        expect(page.locator("#feedback .alert")).to_have_count(0)
+        assert not serious_findings(page)
+        page.get_by_role("button", name="Run", exact=True).click()
+        wait_for_result(page)
+        expect(page.locator("#notices")).to_contain_text("All 134 queries were classified")
+        expect(page.locator("#selected-count")).to_have_text("A sample: 52 of 152")
+        page.get_by_role("tab", name="Groups").click()
+        link = page.locator("a[href$='taxonomy.tsv']").get_attribute("href")
+        assert page.request.get(server.url + link).body() == (held / "tables/taxonomy.tsv").read_bytes()
+
+        page.get_by_label("Classify new sequences").set_input_files(inputs / "reads.fasta")
+        page.get_by_role("button", name="Classify", exact=True).click()
+        expect(page.get_by_role("heading", name="reads, by reference")).to_be_visible()
+        wait_for_result(page)
+        expect(page.locator("#notices")).to_contain_text("All 134 queries were classified")
+        assert server.query("select kind, state, attempts from analyses_job") == [("analysis", "done", 2)] * 2
