@@ -39,7 +39,7 @@ class JobAdmin(ReadOnly):
 
     @admin.action(description="Cancel the selected jobs")
     def cancel(self, request: HttpRequest, jobs: QuerySet[Job]) -> None:
-        ledger.cancel(jobs)
+        ledger.cancel(Job.objects.filter(pk__in=jobs))
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         """Only along with its owner: an analysis cannot be shown without its job."""

@@ -1,5 +1,6 @@
 """What django-plotly-dash needs to run here: its URLs, its content security policy, and some mends."""
 
+import json
 from base64 import b64encode
 from collections.abc import Callable, Iterable
 from functools import wraps
@@ -8,7 +9,7 @@ from typing import Any
 
 from csp.decorators import csp_update
 from django.conf import settings
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.urls import path
 from django_plotly_dash import dash_wrapper, urls
 from django_plotly_dash.finders import DashComponentFinder
@@ -27,11 +28,22 @@ allow_dash = csp_update({"script-src": [f"'sha256-{_start}'", "'unsafe-eval'"]})
 ROUTES = {"app-main", "app-layout", "app-dependencies", "app-update-component", "app-component-suites"}
 
 
+def _names_a_callback(request: HttpRequest, ident: str) -> bool:
+    """A page left open across an upgrade may not."""
+    callbacks = dash_wrapper.get_local_stateless_by_name(ident).as_dash_instance().callback_map
+    try:
+        return json.loads(request.body)["output"] in callbacks
+    except (ValueError, KeyError, TypeError):
+        return False
+
+
 def _read_only(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
     @wraps(view)
     def guarded(request: HttpRequest, ident: str, **rest: Any) -> HttpResponse:
         if ident not in dash_wrapper.get_local_stateless_list():
             raise Http404
+        if request.path_info.endswith("_dash-update-component") and not _names_a_callback(request, ident):
+            return HttpResponseBadRequest("There is no such callback. Reload the page.", content_type="text/plain")
         response = view(request, ident=ident, **rest)
         request.session.modified = False  # or a slow callback would save its old copy over another request's change
         return response

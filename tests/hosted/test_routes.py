@@ -186,6 +186,11 @@ def test_callbacks_answer_the_holder_of_a_link_until_it_is_revoked(scene):
         assert client.get(scene.link.get_absolute_url()).status_code == 404
 
 
+@pytest.mark.parametrize("body", ["", "[]", "{}", '{"output": "gone.children"}'])
+def test_an_unknown_callback_is_a_bad_request(guest, body):
+    assert guest.post(f"{DASH}/_dash-update-component", body, content_type="application/json").status_code == 400
+
+
 def test_a_link_opens_one_analysis_and_nothing_else_of_its_owner(scene):
     scene.owner.post(f"/analyses/{scene.analysis.pk}/emails/", {"email": "colleague@example.org"})
     sibling = finished(scene.owner, sequences=[], use=scene.upload.pk, name="Sibling")
