@@ -49,8 +49,8 @@ def analyze(
     """
     asked = {name: value for name, value in {"clusters": clusters, **settings}.items() if value is not None}
     chosen, stages = check_settings(method, map, asked), Stages(progress)
-    if not 0 <= seed < 2**32:
-        raise ParameterError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
+    if not isinstance(seed, int | np.integer) or not 0 <= seed < 2**32:
+        raise ParameterError(f"The seed must be a whole number from 0 to {2**32 - 1}, not {seed}.")
 
     stages.begin("Reading the files", 0.05)
     dataset = read_dataset(inputs, labels, chosen.reading)

@@ -13,7 +13,7 @@ from bioklust.inputs.summary import Preview
 from bioklust.methods.base import Calls, Method, Parameters
 from bioklust.methods.parts.classifier import MOST_CLASSES
 from bioklust.methods.parts.clouds import Clouds
-from bioklust.methods.parts.cluster_count import check_clusters, clusters_field
+from bioklust.methods.parts.cluster_count import check_clusters, clusters_field, most_clusters
 from bioklust.methods.parts.committee import Committee
 from bioklust.methods.parts.communities import Communities
 from bioklust.methods.parts.kernels import weights_panel
@@ -66,7 +66,7 @@ class Auto(Method[AutoParameters]):
 
     @classmethod
     def candidates(cls, parameters: AutoParameters, features: Features, labels: Labels) -> list[AutoParameters]:
-        check_clusters(parameters.clusters, labels)
+        check_clusters(parameters.clusters, labels, most_clusters(features))
         return [parameters]
 
     def fit(self, features: Features, labels: Labels) -> None:

@@ -74,8 +74,8 @@ class Snvmix(Method[SnvmixParameters]):
         assert isinstance(dataset.records, Measurements)
         table = with_features(dataset, _count_columns(dataset.records.names)).records
         assert isinstance(table, Measurements)
-        _counts(table, dataset.ids)
-        values = np.where(np.isnan(table.values).any(axis=1, keepdims=True), np.nan, table.values)
+        depth = _counts(table, dataset.ids)[1]
+        values = np.where(depth[:, None] == 0, np.nan, table.values)  # without reads there is nothing to call
         return replace(
             dataset,
             records=replace(table, values=values, scaling="log"),

@@ -121,3 +121,11 @@ def test_the_papers_table_is_met(data, method, labels, settings, published):
     )
     right = 100 * (result.predictions.label == truth).mean()
     assert right >= published if labels else max(right, 100 - right) == pytest.approx(published, abs=2)
+
+
+@pytest.mark.parametrize("method", ["auto", "kmeans", "gmm", "spectral"])
+def test_identical_rows_of_a_table_are_never_parted(method):
+    same = "x,y\n" + "1.5,2.5\n" * 5
+    assert bioklust.analyze(same, method=method).predictions.label.nunique() == 1
+    with pytest.raises(bioklust.ParameterError, match="only 2 distinct"):
+        bioklust.analyze(same + "7.5,9.5\n", method=method, clusters=3)

@@ -56,3 +56,8 @@ def test_a_genotype_with_hardly_any_sites_does_not_take_its_neighbours(data):
 def test_what_cannot_be_read_counts_is_refused(text, reason):
     with pytest.raises(bioklust.InputError, match=reason):
         bioklust.analyze(text, method="snvmix")
+
+
+def test_a_site_without_reads_gets_no_genotype():
+    result = bioklust.analyze("id,ref_reads,depth\na,0,0\nb,20,20\nc,10,20\nd,0,20\n", method="snvmix")
+    assert result.predictions.label.tolist() == ["unassigned", "aa", "ab", "bb"]

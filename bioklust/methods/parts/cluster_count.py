@@ -6,6 +6,8 @@ from pydantic import Field
 
 from bioklust.errors import ParameterError
 from bioklust.features.labels import Labels
+from bioklust.features.sample import Features
+from bioklust.inputs.dataset import Measurements
 
 
 def clusters_field() -> Any:
@@ -19,8 +21,14 @@ def clusters_field() -> Any:
     )
 
 
-def check_clusters(clusters: int | None, labels: Labels) -> None:
-    records, classes = len(labels.codes), len(labels.names)
+def most_clusters(features: Features) -> int:
+    """A table keeps its identical rows, but no method can honestly part them."""
+    records = features.records
+    return len(set(records.hashes().tolist())) if isinstance(records, Measurements) else len(records)
+
+
+def check_clusters(clusters: int | None, labels: Labels, most: int | None = None) -> None:
+    records, classes = most or len(labels.codes), len(labels.names)
     if clusters and clusters > records:
         raise ParameterError(
             f"{clusters} groups were asked for, but there are only {records} distinct usable records. "

@@ -15,7 +15,7 @@ from bioklust.inputs.dataset import Measurements, Records
 from bioklust.inputs.options import FOR_SEQUENCES
 from bioklust.inputs.scalings import SCALINGS
 from bioklust.methods.base import Calls, Method, Parameters
-from bioklust.methods.parts.cluster_count import check_clusters, clusters_field
+from bioklust.methods.parts.cluster_count import check_clusters, clusters_field, most_clusters
 from bioklust.methods.parts.naming import name_clusters
 
 PAPER = (
@@ -110,7 +110,7 @@ class Clustering(Method[C]):
 
     @classmethod
     def candidates(cls, parameters: C, features: Features, labels: Labels) -> list[C]:
-        check_clusters(parameters.clusters, labels)
+        check_clusters(parameters.clusters, labels, most_clusters(features))
         records = features.records
         ranges: list[Any] = [(None, None)] if isinstance(records, Measurements) else _K_RANGES[records.alphabet]
         if parameters.k_min or parameters.k_max:
@@ -155,7 +155,7 @@ class Clustering(Method[C]):
 
     def _best_number(self, features: Features) -> int:
         free, similarity = np.full(len(features), UNKNOWN), features.similarity(self.view)
-        numbers = range(2, min(_MOST_TRIED, len(features) - 1) + 1)
+        numbers = range(2, min(_MOST_TRIED, len(features) - 1, most_clusters(features)) + 1)
         widths = {number: silhouettes(similarity, self.cluster(features, number, free)).mean() for number in numbers}
         return max(widths, key=widths.__getitem__, default=1)
 
