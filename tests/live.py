@@ -39,7 +39,29 @@ def has_ended(process):
         return True
 
 
-class Server:
+class Site:
+    """A running BioKlust, whose root is `url`."""
+
+    def analyse(self, page, sequences, labels=None, method=None):
+        """Run an analysis from the home page, and leave `page` on its result. Returns its address."""
+        self.fill_form(page, sequences, labels, method)
+        page.get_by_role("button", name="Run", exact=True).click()
+        wait_for_result(page)
+        return page.url
+
+    def fill_form(self, page, sequences, labels, method):
+        page.goto(self.url)
+        page.set_input_files("#sequences", sequences)
+        if labels:
+            page.set_input_files("#labels", labels)
+        expect(page.locator(".preview")).to_be_visible()
+        expect(page.locator("#busy")).to_be_empty()
+        if method:
+            page.get_by_text("Method and settings").click()
+            page.get_by_label("Method", exact=True).select_option(method)
+
+
+class Server(Site):
     """`bioklust serve` on a free port. `url` is its root and `sign_in` the link that it printed."""
 
     def __init__(self, folder, command=None, **settings):
@@ -70,24 +92,6 @@ class Server:
     def query(self, sql):
         with closing(sqlite3.connect(self.data_dir / "bioklust.sqlite3", timeout=30)) as database:
             return database.execute(sql).fetchall()
-
-    def analyse(self, page, sequences, labels=None, method=None):
-        """Run an analysis from the home page, and leave `page` on its result. Returns its address."""
-        self.fill_form(page, sequences, labels, method)
-        page.get_by_role("button", name="Run", exact=True).click()
-        wait_for_result(page)
-        return page.url
-
-    def fill_form(self, page, sequences, labels, method):
-        page.goto(self.url)
-        page.set_input_files("#sequences", sequences)
-        if labels:
-            page.set_input_files("#labels", labels)
-        expect(page.locator(".preview")).to_be_visible()
-        expect(page.locator("#busy")).to_be_empty()
-        if method:
-            page.get_by_text("Method and settings").click()
-            page.get_by_label("Method", exact=True).select_option(method)
 
 
 def wait_for_result(page):

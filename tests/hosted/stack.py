@@ -19,7 +19,7 @@ import psycopg
 import requests
 import yaml
 
-from tests.live import free_port, wait_for
+from tests.live import Site, free_port, wait_for
 from tests.web.smtp import MailServer, part
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -37,7 +37,7 @@ def is_listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-class Stack:
+class Stack(Site):
     """Every part listens on 127.0.0.1. Only the database and the bucket are shared: no two parts share a folder."""
 
     def __init__(self, **settings):

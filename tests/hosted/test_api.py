@@ -11,7 +11,6 @@ import bioklust
 from bioklust.bundle.tables import csv_bytes
 from bioklust.methods import METHODS
 from tests.hosted.stack import Person
-from tests.live import Server
 from tests.web.steps import LABELS, fasta, file
 
 BIN = Path(sys.executable).parent
@@ -25,7 +24,7 @@ def test_browser_api_command_line_and_python_give_identical_predictions(stack, p
     analysis = person.submit(fasta(40), labels=person.upload(labels.name, LABELS, "labels"))
     subprocess.run([BIN / "bioklust", "run", sequences, "--labels", labels, "--out", tmp_path / "out"], check=True)
     python = bioklust.analyze(sequences, labels).predictions
-    browser = page.request.get(Server.analyse(stack, page, sequences, labels) + "bundle/").body()
+    browser = page.request.get(stack.analyse(page, sequences, labels) + "bundle/").body()
     assert person.outcome(analysis)["state"] == "done"
 
     def from_zip(content):

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.dashboard.driving import downloaded, opened
 from tests.hosted.stack import PASSWORD
-from tests.live import Server, serious_findings, watched_page
+from tests.live import serious_findings, watched_page
 from tests.web.steps import fasta
 
 ADDRESS = "browser@example.org"
@@ -31,7 +31,7 @@ def press(page, name):
 
 def test_a_guest_signs_up_shares_a_result_and_leaves(stack, browser, page, tmp_path):
     (tmp_path / "viruses.fasta").write_text(fasta(40))
-    result = Server.analyse(stack, page, tmp_path / "viruses.fasta")
+    result = stack.analyse(page, tmp_path / "viruses.fasta")
     page.get_by_role("link", name="History").click()
     expect(page.get_by_text("expires on")).to_be_visible()
     check(page, "expiry")
