@@ -20,7 +20,7 @@ def disputed_labels(predictions: pd.DataFrame) -> Findings:
     if disputed.empty:
         return Findings()
     disputed = disputed.sort_values(["confidence", "id"], ascending=[False, True], ignore_index=True)
-    help = "Without its label, each of these was confidently placed in another class. Check your records; the label is kept."
+    help = "Without its label, each of these was confidently placed in another class. Check it; the label is kept."
     notice = (
         f"{counted(len(disputed), 'given label')} may be wrong: {some(disputed.id.tolist())}. See Possible mislabels."
     )

@@ -9,6 +9,7 @@ from bioklust.features.graphs import nearest
 
 # Steps, exaggeration and momentum: first groups form, then their insides settle.
 _PHASES = ((250, 12.0, 0.5), (500, 1.0, 0.8))
+_LEAST_SPREAD = 1e-4
 
 
 def affinities(points: np.ndarray, perplexity: float) -> csr_matrix:
@@ -51,6 +52,9 @@ def embed(graph: csr_matrix, start: np.ndarray) -> np.ndarray:
             gains = np.maximum(np.where(move * gradient < 0, gains + 0.2, gains * 0.8), 0.01)
             move = momentum * move - rate * gains * gradient
             places += move
+            # On a well-joined graph, exaggeration shrinks the whole map until float32 sees a single point.
+            places -= places.mean(axis=1, keepdims=True)
+            places *= max(1, _LEAST_SPREAD / max(float(np.abs(places).max()), 1e-30))
     return places[:axes].T.astype(np.float64)
 
 

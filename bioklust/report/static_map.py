@@ -71,7 +71,7 @@ def _figure(result: Result, view: MapView) -> Figure:
 
     scale = _colour_scale(plan)
     if (backdrop := view.backdrop(result)) is not None:
-        axes.scatter(*backdrop.T, c=EARLIER.style.colour, s=8, linewidths=0)
+        axes.plot(*backdrop.T, ".", color=EARLIER.style.colour, markersize=4, zorder=0)
     _draw_points(axes, plan, view.coordinates(result), scale)
     left = 1.14 if view.in_3d else 1.03
     if scale:

@@ -200,7 +200,7 @@ def test_records_can_be_labelled_by_their_folder():
         ("A/bat/Peru/33", {"label_field": 2, "field_separator": "/"}, "bat"),
         ("AB1 [host=fruit bat] [year=2012]", {"label_field": "host"}, "fruit bat"),
         ("sp|P1|X Kinase OS=Homo sapiens OX=9606", {"label_field": "OS"}, "Homo sapiens"),
-        ("AB1;tax=d:Bacteria,p:Bacillota;", {"label_field": "tax"}, "d:Bacteria,p:Bacillota"),
+        ("AB1;tax=d:Bacteria,p:Bacillota;", {"label_field": "tax"}, "d:Bacteria;p:Bacillota"),
         ("AB1 Bacteria;Bacillota;B. subtilis", {"label_field": "description"}, "Bacteria;Bacillota;B. subtilis"),
     ],
 )

@@ -131,9 +131,9 @@ def test_the_map_is_the_pca_of_the_scaled_table_and_survives_the_bundle(scaling,
     np.testing.assert_array_equal(result.records.values, x)
 
 
-@pytest.mark.parametrize("map", ["tsne", "pcoa", "polar", "lda"])
-def test_every_map_places_the_rows_of_a_table(map):
-    coordinates = bioklust.analyze(two_classes(columns=6, shift=6), map=map, **quick("lda")).maps[map].coordinates
+@pytest.mark.parametrize(("map", "columns"), [("tsne", 20), ("pcoa", 20), ("polar", 6), ("lda", 20)])
+def test_every_map_places_the_rows_of_a_table(map, columns):
+    coordinates = bioklust.analyze(two_classes(columns=columns, shift=6), map=map, **quick("lda")).maps[map].coordinates
     assert (
         LinearDiscriminantAnalysis().fit(coordinates[:, :2], [0, 1] * 30).score(coordinates[:, :2], [0, 1] * 30) > 0.9
     )
