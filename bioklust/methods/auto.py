@@ -20,6 +20,7 @@ from bioklust.methods.parts.kernels import weights_panel
 from bioklust.methods.parts.naming import largest_first, new_labels
 from bioklust.methods.parts.ranking import PositiveRanking
 from bioklust.methods.parts.stacking import StackedRidge
+from bioklust.methods.parts.strangers import Strangers
 from bioklust.methods.parts.structure import is_chance, without_chance_splits
 from bioklust.panels import Chart, Panel
 
@@ -27,6 +28,11 @@ from bioklust.panels import Chart, Panel
 _LEAST_FOR_CLASSIFIERS = 5
 _NO_GAP = "No real structure was found: no gap divides the samples, so any groups are only parts of one cloud."
 _NO_STRUCTURE = "No real structure was found: groups explain hardly more here than they would by chance."
+_STRANGERS = (
+    "Unlike every labelled sequence: {count:,} of the {total:,} distinct ones examined. The accuracy does not hold for "
+    "them, and their confidence is at most 0.5. They may be of a class that nobody labelled: label one, ask for more "
+    "groups, or use kde."
+)
 
 
 class AutoParameters(Parameters):
@@ -74,6 +80,7 @@ class Auto(Method[AutoParameters]):
         self._labels = labels
         self._guided: StackedRidge | PositiveRanking | Committee | None = None
         self._found: Communities | Clouds | None = None
+        self._strangers: Strangers | None = None
         self.view = TABLE_VIEW
         if not isinstance(features, Sample):  # see `learns_from`
             self._guided, self.refits = Committee(features, labels, self.seed), 2
@@ -95,6 +102,10 @@ class Auto(Method[AutoParameters]):
         if not classes or (clusters or 0) > max(classes, 2):
             view = View.of(*homology_blocks(sample.records))
             self._found = Communities(sample, view, clusters, labels.codes, self.seed)
+        elif classes > 1 and sample.records.kind == "sequences":
+            self._strangers = Strangers(sample, labels)
+            if count := int(self._strangers.among(sample).sum()):
+                self.notices.append(_STRANGERS.format(count=count, total=len(sample)))
         if isinstance(self._found, Communities) and not classes:
             self.view = self._found.view
             if (
@@ -111,7 +122,10 @@ class Auto(Method[AutoParameters]):
 
     def predict(self, features: Features) -> Calls:
         if self._guided and not self._found:
-            return self._guided.predict(features)
+            calls = self._guided.predict(features)
+            if self._strangers:
+                calls.confidence = np.minimum(calls.confidence, np.where(self._strangers.among(features), 0.5, 1))
+            return calls
         assert self._found
         classes, memberships = len(self._labels.names), self._found.memberships(features)
         sizes = np.bincount(self._found.clusters, minlength=self._found.number)

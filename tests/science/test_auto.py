@@ -21,6 +21,14 @@ def test_several_classes_are_assigned(letters):
     assert result.predictions.confidence.max() < 1
 
 
+def test_a_family_that_nobody_labelled_gets_no_confident_call():
+    texts, truth = families([12, 12, 6])
+    result = bioklust.analyze(texts, first_of_each(truth, 5, "AB"))
+    assert (result.predictions.confidence[24:] <= 0.5).all()
+    assert (result.predictions.confidence[:24] > 0.7).all()
+    assert any("Unlike every labelled sequence: 6 of the 30" in notice for notice in result.run.notices)
+
+
 def test_closed_form_ridge_equals_refitting_without_each_label():
     texts, truth = families([8, 8], rate=0.5)
     study = Study.of(Sequences.of(texts, "nucleotide"), first_of_each(truth, 6), 6, labelled_first=True)
