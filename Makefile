@@ -8,7 +8,7 @@ run: .venv/installed
 	$(BIN)/bioklust serve $(ARGS)
 
 test: .venv/installed-dev
-	$(BIN)/pytest -ra $(ARGS)
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -ra --numprocesses=2 --dist=loadfile $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check
