@@ -23,6 +23,7 @@ from bioklust.inputs.dataset import Sequences
 from tests.live import Server, wait_for
 
 LENGTH = 250
+REFERENCES = 10_000
 BATCH = 10_000
 COMMAND = Path(sys.executable).with_name("bioklust")
 
@@ -42,7 +43,7 @@ def write_reads(path: Path, count: int) -> Path:
     return path
 
 
-def memory(folder: Path, reads: int) -> Iterator[dict]:
+def memory(folder: Path, reads: int = 1_000_000) -> Iterator[dict]:
     for count in (reads // 10, reads):
         files = [REFERENCE, write_reads(folder / "reads.fastq.gz", count), "--labels", TAXONOMY]
         cost = command_cost([COMMAND, "run", *files, "--method", "naive-bayes", "--out", folder / "out"])
@@ -51,12 +52,17 @@ def memory(folder: Path, reads: int) -> Iterator[dict]:
         yield {"work": f"bioklust run, {count:,} reads"} | asdict(cost)
 
 
-def workers(folder: Path, reads: int) -> Iterator[dict]:
-    """From the form's acceptance to the stored bundle, and the part of that spent on the blocks."""
+def workers(folder: Path, reads: int = 200_000) -> Iterator[dict]:
+    """From the form's acceptance to the stored bundle, with the reads in four blocks."""
+    settings = {
+        "BIOKLUST_MAX_SEQUENCES": str(reads),
+        "BIOKLUST_BLOCK_RECORDS": str((reads + REFERENCES) // 4),
+        **ONE_THREAD,
+    }
     files = {"sequences": REFERENCE, "queries": write_reads(folder / "reads.fastq.gz", reads), "labels": TAXONOMY}
     for count in (1, 2):
         (own := folder / f"server-{count}").mkdir()
-        with Server(own, BIOKLUST_LARGE_JOBS=str(count), **ONE_THREAD) as server, requests.Session() as session:
+        with Server(own, BIOKLUST_LARGE_JOBS=str(count), **settings) as server, requests.Session() as session:
             session.trust_env = False
             session.get(server.sign_in).raise_for_status()
             fields = {"method": "naive-bayes", "csrfmiddlewaretoken": session.cookies["bioklust_csrf"]}
@@ -80,9 +86,9 @@ if __name__ == "__main__":
     works = {work.__name__: work for work in (memory, workers)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", nargs="?", choices=works)
-    parser.add_argument("reads", nargs="?", type=int, default=1_000_000)
+    parser.add_argument("reads", nargs="?", type=int)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         for name in [arguments.part] if arguments.part else works:
-            for row in works[name](Path(scratch), arguments.reads):
+            for row in works[name](Path(scratch), *filter(None, [arguments.reads])):
                 print(row.pop("work"), *(f"{key} {value:,.1f}" for key, value in row.items()), sep=" | ", flush=True)

@@ -33,21 +33,10 @@ _LIBRARIES = ("numpy", "scipy", "pandas", "numba", "scikit-learn", "statsmodels"
 
 
 def analyze(
-    inputs: Any,
-    labels: Any = None,
-    method: str = "auto",
-    clusters: int | None = None,
-    seed: int = 0,
-    map: str = "pca",
-    progress: Progress | None = None,
-    **settings: Any,
+    inputs: Any, labels: Any, method: str, seed: int, map: str, progress: Progress | None, **settings: Any
 ) -> Result:
-    """Analyse one or several files, pasted text, strings or SeqRecords.
-
-    `labels` is a file, a mapping from id to label, or a list in record order. `settings` are the method's parameters
-    and the options for reading, evaluation and maps: `bioklust methods NAME` lists them.
-    """
-    asked = {name: value for name, value in {"clusters": clusters, **settings}.items() if value is not None}
+    """`bioklust.analyze` for records that are held in memory."""
+    asked = {name: value for name, value in settings.items() if value is not None}
     chosen, stages = check_settings(method, map, asked), Stages(progress)
     if not isinstance(seed, int | np.integer) or not 0 <= seed < 2**32:
         raise ParameterError(f"The seed must be a whole number from 0 to {2**32 - 1}, not {seed}.")

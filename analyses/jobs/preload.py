@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 def _rehearse() -> None:
     """Much is loaded only on first use, so analyse an example."""
     from analyses.examples import EXAMPLES, FOLDER
-    from bioklust.pipeline import analyze
+    from bioklust import analyze
 
     example = next(iter(EXAMPLES.values()))
     # A child hangs if OpenMP started threads before the fork. With one thread, it starts none.

@@ -146,7 +146,7 @@ def _describe(result: Result, fit: Result, groups: pd.DataFrame, references: int
     kept = (
         run.key_figures[1:] if run.based_on else [each for each in run.key_figures if each.title in _OF_THE_REFERENCE]
     )
-    run.key_figures = [KeyFigure(title="New records", value=f"{queries:,}"), *kept]
+    run.key_figures = [KeyFigure(title="New records" if run.based_on else "Queries", value=f"{queries:,}"), *kept]
     run.description = apply.description(fit, queries)
     if not run.based_on:
         run.description += f" They include the {sampled:,} queries in the analysis above, an evenly spaced sample."

@@ -56,7 +56,8 @@ def test_blocks_run_side_by_side_in_one_turn_and_each_counts_once(blocks, guest,
     guest.post(f"{analysis.get_absolute_url()}maps/", {"map": "pcoa"})
     work()
     assert member(analysis, "tables/coordinates-pcoa.csv")
-    assert member(analysis, "predictions.csv") == (held / "predictions.csv").read_bytes()
+    for name in ("predictions.csv", "groups/unassigned.fasta"):
+        assert member(analysis, name) == (held / name).read_bytes()
 
 
 @pytest.mark.parametrize("ending", ["cancel", "delete", "fail"])
@@ -92,6 +93,11 @@ def test_another_method_is_refused_with_the_remedy_and_the_files_are_kept(guest,
 def test_real_workers_classify_queries_from_the_form_and_from_the_result_page(page, inputs, held, tmp_path):
     limits = SMALL_LIMITS | {"BIOKLUST_BLOCK_RECORDS": "50", "BIOKLUST_WORKERS": "3"}
     with Server(tmp_path, **limits) as server:
+        server.query("create table running (jobs)")
+        server.query(
+            "create trigger tally after update of state on analyses_job begin "
+            "insert into running select count(*) from analyses_job where state = 'running'; end"
+        )
         page.goto(server.sign_in)
         page.set_input_files("#sequences", inputs / "reference.fasta")
         expect(page.locator(".preview")).to_contain_text("18 nucleotide")
@@ -118,3 +124,4 @@ def test_real_workers_classify_queries_from_the_form_and_from_the_result_page(pa
         wait_for_result(page)
         expect(page.locator("#notices")).to_contain_text("All 134 queries were classified")
         assert server.query("select kind, state, attempts from analyses_job") == [("analysis", "done", 2)] * 2
+        assert server.query("select max(jobs) from running") == [(2,)]
