@@ -221,6 +221,7 @@ def load_result(analysis: Analysis) -> Result:
 def relabel_and_rerun(request: HttpRequest, analysis: Analysis, labels: Mapping[str, str]) -> Analysis:
     """A new analysis with these labels given or corrected. All its labels become a file, so it can be repeated."""
     _check_owns(request, analysis)
+    _check_is_fitted(analysis)
     plan, result = Plan.of(analysis, files.RECORD_ROLES), load_result(analysis)
     ids, given = result.predictions["id"], result.predictions["given_label"]
     if strangers := labels.keys() - set(ids):
@@ -279,7 +280,8 @@ def compare_methods(request: HttpRequest, analysis: Analysis) -> list[Analysis]:
 def _already_run(request: HttpRequest, analysis: Analysis, plan: Plan) -> Analysis | None:
     for other in comparable_analyses(request, analysis).filter(method=plan.method, seed=plan.seed):
         same_files = [used.upload_id for used in other.inputs.all()] == [upload.pk for upload in plan.uploads]
-        if same_files and other.settings == plan.settings and (other.is_done or other.job.is_active):
+        same_fit = same_files and other.settings == plan.settings and not other.applies
+        if same_fit and (other.is_done or other.job.is_active):
             return other
     return None
 
