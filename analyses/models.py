@@ -112,7 +112,10 @@ class Analysis(models.Model):
     @cached_property
     def job(self) -> "Job":
         """The job that computes this analysis. Others add maps or send email."""
-        return next(job for job in self.jobs.all() if job.kind == Job.Kind.ANALYSIS)
+        job = next(job for job in self.jobs.all() if job.kind == Job.Kind.ANALYSIS)
+        if job.state == Job.State.DONE and not self.bundle:  # it finished since this row was read
+            self.refresh_from_db(fields=["bundle", "bundle_bytes", "headline"])
+        return job
 
     @property
     def applies(self) -> str:

@@ -77,15 +77,12 @@ class Analysis(Schema):
 
 
 def _owned(request: HttpRequest, id: UUID) -> models.Analysis:
-    analysis = get_object_or_404(access.owned_analyses(request), pk=id)
-    if analysis.state == Job.State.DONE and not analysis.is_done:  # it finished between the two readings
-        analysis.refresh_from_db()
-    return analysis
+    return get_object_or_404(access.owned_analyses(request), pk=id)
 
 
 def _finished(request: HttpRequest, id: UUID) -> models.Analysis:
     analysis = _owned(request, id)
-    if not analysis.is_done:
+    if analysis.state != Job.State.DONE:
         raise HttpError(409, f"This analysis has no result: its state is {analysis.state}.")
     return analysis
 

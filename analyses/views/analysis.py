@@ -40,7 +40,7 @@ def page(request: HttpRequest, pk: UUID) -> HttpResponse:
         "is_owner": access.owns(request, analysis),
     }
     context |= _email_context(analysis)
-    if analysis.is_done and (records := services.load_result(analysis).records) is not None:
+    if analysis.state == Job.State.DONE and (records := services.load_result(analysis).records) is not None:
         context["new_records"] = f"{records.noun}s"
     return render(request, "analyses/analysis.html", context)
 

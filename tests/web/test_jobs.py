@@ -12,7 +12,7 @@ from kombu.exceptions import OperationalError
 
 from analyses.jobs import child, ledger, supervisor
 from analyses.models import Analysis, Job
-from tests.web.steps import stored, submit
+from tests.web.steps import stored, submit, text, work
 
 
 @pytest.fixture
@@ -117,3 +117,13 @@ def test_a_child_past_a_limit_is_ended_and_one_that_dies_is_retried(
     assert job.state == state and message in job.message
     assert job.queue == ("large" if "SMALL_JOB_SECONDS" in limit else "small")
     assert not multiprocessing.active_children()
+
+
+def test_an_analysis_that_ends_while_its_page_is_read_is_not_called_cancelled(guest, monkeypatch):
+    analysis = submit(guest)
+    work()
+    ended = Analysis.objects.get(pk=analysis.pk)
+    # Its row was read before the job ended, and its job's row after.
+    monkeypatch.setattr("analyses.views.analysis._visible", lambda request, pk: analysis)
+    page = text(guest.get(analysis.get_absolute_url()))
+    assert ended.headline in page and "cancelled" not in page
