@@ -44,6 +44,8 @@ def comparison(
     names = {one: f"{number}. {one.method_title}" for number, one in enumerate(analyses, 1)}
     results = {one: services.load_result(one) for one in analyses if one.is_done}
     parts: list[Any] = [_summary(names, results)]
+    if any(result.run.streamed for result in results.values()):
+        parts.append(html.P("Agreement and changes are counted in the sample of reads on the map, not in all of them."))
     if len(analyses) == len(results) == 2:
         parts += _pair(*analyses)
     if curves := overlays({names[one]: result for one, result in results.items()}):

@@ -3,7 +3,8 @@ from zipfile import ZipFile
 import pytest
 from playwright.sync_api import expect
 
-from analyses import quotas
+from analyses import mail, quotas
+from analyses.dashboard.compare_page import comparison
 from analyses.jobs import child, ledger, supervisor
 from analyses.models import Analysis, Job
 from tests.live import Server, serious_findings, wait_for_result
@@ -125,3 +126,21 @@ def test_real_workers_classify_queries_from_the_form_and_from_the_result_page(pa
         expect(page.locator("#notices")).to_contain_text("All 134 queries were classified")
         assert server.query("select kind, state, attempts from analyses_job") == [("analysis", "done", 2)] * 2
         assert server.query("select max(jobs) from running") == [(2,)]
+
+
+def test_the_email_names_only_files_that_are_in_its_zip(blocks):
+    work()
+    work()
+    analysis = Analysis.objects.get()
+    message = mail.compose(analysis, "someone@example.org", "")
+    for body in (message.body, message.alternatives[0].content):
+        assert "predictions.csv has a row" in body and "xlsx" not in body
+
+
+def test_a_comparison_says_that_it_counts_only_the_sample(blocks, guest):
+    other = submit(guest, **fields(), seed=1)
+    for _ in range(3):
+        work()
+    request, first = guest.get("/history/").wsgi_request, Analysis.objects.last()
+    shown = str(comparison(request, first, 0, None, {"others": str(other.pk)}))
+    assert "in the same group in both" in shown and "counted in the sample" in shown
