@@ -164,7 +164,6 @@ def main() -> None:
     os.environ.update(ONE_THREAD)
     with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1):
         folder = Path(scratch)
-        # These come first: a child's peak memory starts from that of its parent.
         if "run" in parts:
             print("bioklust run:", whole_run(REFERENCE, TAXONOMY, QUERIES["full"], folder / "run"), flush=True)
         if "all-greengenes" in parts:

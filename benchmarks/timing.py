@@ -2,9 +2,19 @@
 
 import os
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+
+# A child's peak memory starts from its parent's, so a small process starts the command.
+_STARTER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, time.perf_counter() - started, usage.ru_maxrss / 1024)
+"""
 
 
 @dataclass
@@ -26,10 +36,5 @@ def best_of(runs: int, call: Callable[[], object]) -> Cost:
 def command_cost(command: Sequence[object], threads: int = 1) -> Cost:
     """Start-up included. Peak memory is as Linux counts it."""
     limits = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "BIOKLUST_THREADS"], str(threads))
-    started = time.perf_counter()
-    process = subprocess.Popen(list(map(str, command)), env=os.environ | limits, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, process.args)
-    return Cost(usage.ru_utime + usage.ru_stime, time.perf_counter() - started, usage.ru_maxrss / 1024)
+    printed = subprocess.check_output([sys.executable, "-c", _STARTER, *map(str, command)], env=os.environ | limits)
+    return Cost(*map(float, printed.split()))
