@@ -1,3 +1,4 @@
+from contextlib import closing
 from zipfile import ZipFile
 
 import pytest
@@ -93,7 +94,8 @@ def test_another_method_is_refused_with_the_remedy_and_the_files_are_kept(guest,
 
 def test_real_workers_classify_queries_from_the_form_and_from_the_result_page(page, inputs, held, tmp_path):
     limits = SMALL_LIMITS | {"BIOKLUST_BLOCK_RECORDS": "50", "BIOKLUST_WORKERS": "3"}
-    with Server(tmp_path, **limits) as server:
+    # The page closes first, or its last requests would find no server.
+    with Server(tmp_path, **limits) as server, closing(page):
         server.query("create table running (jobs)")
         server.query(
             "create trigger tally after update of state on analyses_job begin "

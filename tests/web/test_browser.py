@@ -1,5 +1,6 @@
 import io
 import subprocess
+from contextlib import closing
 from zipfile import ZipFile
 
 import pandas as pd
@@ -35,6 +36,7 @@ def test_upload_run_explore_download_and_email_on_redis(page, data, redis_url, t
     with (
         MailServer() as smtp,
         Server(tmp_path, REDIS_URL=redis_url, EMAIL_URL=f"smtp://127.0.0.1:{smtp.port}") as server,
+        closing(page),
     ):
         page.goto(server.sign_in)
         page.set_input_files("#sequences", flu / "sequences.fasta.gz")
