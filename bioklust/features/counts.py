@@ -33,7 +33,7 @@ def pack_words(
         if neutral:
             reverse = (reverse >> 2) | ((3 - code) << top)  # type: ignore[assignment]
             packed = min(packed, reverse & mask)
-        out[found] = packed
+        out[np.uint64(found)] = packed  # an unsigned index needs no check for wrapping round
         found += run >= k
     return found
 
@@ -69,6 +69,15 @@ def _count(
         if kept:
             found = _hash_words(words[:found], kept)
         start = end
+        if 2 * len(tally) <= 3 * found:  # with about as many words as columns, reading every column is quicker
+            for word in words[:found]:
+                tally[np.uint64(word)] += 1
+            for column in range(np.uint64(len(tally))):
+                columns[np.uint64(end)], counts[np.uint64(end)] = column, tally[column]
+                end += tally[column] != 0
+            tally[:] = 0
+            sizes[row] = end - start
+            continue
         for word in words[:found]:
             column = np.uint64(word)
             # Writing always and advancing only on a new word avoids a branch that cannot be predicted.
@@ -131,7 +140,8 @@ def count_exactly(sequences: Sequences, words: Words) -> tuple[csr_matrix, np.nd
             return counts, vocabulary
         renumbered = np.zeros(counts.shape[1], np.int32)
         renumbered[vocabulary] = np.arange(len(vocabulary))
-        parts = counts.data, renumbered[counts.indices], counts.indptr
+        _renumber(counts.indices, renumbered)
+        parts = counts.data, counts.indices, counts.indptr
         return csr_matrix(parts, shape=(len(sequences), len(vocabulary))), vocabulary
 
     packed, row_starts, arguments = np.empty(len(sequences.letters) + 1, np.int64), [0], packing(words)
@@ -154,3 +164,10 @@ def _occurring(columns: np.ndarray, width: int) -> np.ndarray:
             if not unseen:
                 break
     return occurs
+
+
+@kernel
+def _renumber(columns: np.ndarray, numbers: np.ndarray) -> None:
+    """In place, since fresh memory of this size costs more than the counting."""
+    for place, column in enumerate(columns):
+        columns[place] = numbers[np.uint64(column)]

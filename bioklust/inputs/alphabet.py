@@ -1,7 +1,7 @@
 """Tells nucleotides from proteins by their letters."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -22,10 +22,19 @@ _BLOCK_LETTERS = 200_000
 _WORD = re.compile(rb"[EFJLOPQZ].{0,6}[EFJLOPQZ]")
 
 
-def decide_alphabet(records: Sequences, ids: list[str], name: str) -> Alphabet:
+def check_letters(records: Sequences, ids: list[str], name: str, asked: str) -> tuple[Alphabet, list[str]]:
+    """The alphabet, told from the letters if `asked` is auto, and a notice of any ambiguous ones."""
+    others = list(_other_letters(records, _BASES)) if asked != "protein" else []
+    is_protein = asked == "protein" or (asked == "auto" and _decide(records, others, ids, name) == "protein")
+    if is_protein:
+        return "protein", _ambiguity_notices(_other_letters(records, _AMINO_ACIDS), ids)
+    return "nucleotide", _ambiguity_notices(others, ids)
+
+
+def _decide(records: Sequences, unusual: list[tuple[int, bytes]], ids: list[str], name: str) -> Alphabet:
     """Records too short or too ambiguous to tell follow the others. A mixture is refused."""
     tallies = np.zeros((len(records), 3), np.int64)
-    for row, rest in _other_letters(records, _BASES):
+    for row, rest in unusual:
         tallies[row] = len(rest), rest.count(b"N") + rest.count(b"X"), len(rest.translate(None, _AMBIGUOUS_BASES))
     others, masked, foreign = tallies.T
     bases, telling = records.lengths - others, records.lengths - masked
@@ -50,11 +59,10 @@ def decide_alphabet(records: Sequences, ids: list[str], name: str) -> Alphabet:
     return "nucleotide"
 
 
-def ambiguity_notices(records: Sequences, ids: list[str]) -> list[str]:
-    plain = _BASES if records.alphabet == "nucleotide" else _AMINO_ACIDS
+def _ambiguity_notices(unusual: Iterable[tuple[int, bytes]], ids: list[str]) -> list[str]:
     affected, total = [], 0
     letters: set[int] = set()
-    for row, rest in _other_letters(records, plain):
+    for row, rest in unusual:
         affected.append(ids[row])
         total += len(rest)
         letters.update(rest.translate(None, bytes(letters)))

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from bioklust.errors import InputError, TooLargeError
-from bioklust.inputs.alphabet import ambiguity_notices, decide_alphabet
+from bioklust.inputs.alphabet import check_letters
 from bioklust.inputs.dataset import CONTIG_BREAK, Sequences, Source
 from bioklust.inputs.files import Budget, Input, members, stem
 from bioklust.inputs.options import ReadOptions
@@ -129,9 +129,9 @@ def collect_plain(inputs: Any, options: ReadOptions) -> Collected | None:
 
 def _finish(found: Collected, records: Sequences, options: ReadOptions) -> Collected:
     make_ids_distinct(found)
-    alphabet = decide_alphabet(records, found.ids, found.name) if options.alphabet == "auto" else options.alphabet
+    alphabet, notices = check_letters(records, found.ids, found.name, options.alphabet)
     found.records = replace(records, alphabet=alphabet)
-    found.notices += ambiguity_notices(found.records, found.ids)
+    found.notices += notices
     return found
 
 

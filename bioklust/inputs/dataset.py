@@ -32,7 +32,11 @@ class Sequences:
         """From text that is already upper-case and free of gaps."""
         texts = list(texts)
         offsets = np.cumsum([0, *map(len, texts)], dtype=np.int64)
-        return cls(np.frombuffer("".join(texts).encode("ascii"), np.uint8), offsets, alphabet)
+        letters = np.empty(offsets[-1], np.uint8)
+        for first in range(0, len(texts), 64):  # one join of them all would need the memory twice over
+            part = np.frombuffer("".join(texts[first : first + 64]).encode("ascii"), np.uint8)
+            letters[offsets[first] : offsets[first] + len(part)] = part
+        return cls(letters, offsets, alphabet)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
