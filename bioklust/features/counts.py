@@ -72,9 +72,9 @@ def _count(
         if 2 * len(tally) <= 3 * found:  # with about as many words as columns, reading every column is quicker
             for word in words[:found]:
                 tally[np.uint64(word)] += 1
-            for column in range(np.uint64(len(tally))):
-                columns[np.uint64(end)], counts[np.uint64(end)] = column, tally[column]
-                end += tally[column] != 0
+            for place, count in enumerate(tally):
+                columns[np.uint64(end)], counts[np.uint64(end)] = place, count
+                end += count != 0
             tally[:] = 0
             sizes[row] = end - start
             continue
