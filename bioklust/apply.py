@@ -11,13 +11,13 @@ import pandas as pd
 from bioklust.errors import InputError
 from bioklust.evidence.calibration import calibrated
 from bioklust.evidence.data_notices import unusable_notices
-from bioklust.evidence.findings import counted
 from bioklust.features.distinct import Distinct, distinct_records, hashes_of
 from bioklust.features.layout import Layout
 from bioklust.features.sample import Features
 from bioklust.features.study import Study, in_chunks
 from bioklust.inputs.dataset import Records
 from bioklust.inputs.read import read_like
+from bioklust.inputs.wording import counted
 from bioklust.methods.base import Calls, Method
 from bioklust.ordination import MAPS
 from bioklust.panels import KeyFigure, Map, Panel

@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from bioklust.evidence.findings import Findings, counted
+from bioklust.evidence.findings import Findings
 from bioklust.features.labels import Labels
 from bioklust.features.sample import Features
 from bioklust.features.separation import silhouettes
+from bioklust.inputs.wording import counted
 from bioklust.methods.base import Method
 from bioklust.panels import KeyFigure, Panel
 from bioklust.result import UNASSIGNED

@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from bioklust.evidence.findings import Findings, counted
+from bioklust.evidence.findings import Findings
+from bioklust.inputs.wording import counted
 from bioklust.panels import KeyFigure
 from bioklust.result import NOVEL
 

@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 
 from bioklust.evidence.accuracy import protocol
-from bioklust.evidence.findings import Findings, counted
+from bioklust.evidence.findings import Findings
 from bioklust.evidence.held_out import Trial
 from bioklust.features.labels import UNKNOWN
 from bioklust.features.study import Study
 from bioklust.features.views import View, homology_blocks
+from bioklust.inputs.wording import counted
 from bioklust.panels import Chart, KeyFigure, Panel
 
 SHORTLIST = 20

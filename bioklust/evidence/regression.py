@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 
 from bioklust.evidence.accuracy import protocol
-from bioklust.evidence.findings import Findings, counted
+from bioklust.evidence.findings import Findings
 from bioklust.evidence.held_out import Trial
 from bioklust.features.study import Study
 from bioklust.inputs.options import how_to_set
+from bioklust.inputs.wording import counted
 from bioklust.panels import Chart, KeyFigure, Panel, significant
 
 _MOST_POINTS = 2000

@@ -9,7 +9,7 @@ import numpy as np
 from bioklust.errors import InputError
 from bioklust.inputs.dataset import CONTIG_BREAK, Alphabet, Sequences
 from bioklust.inputs.options import how_to_set
-from bioklust.inputs.wording import count, some
+from bioklust.inputs.wording import counted, some
 
 _BASES = b"ACGTU" + CONTIG_BREAK.encode()
 _AMBIGUOUS_BASES = b"NRYSWKMBDHVX?*"
@@ -45,8 +45,8 @@ def _decide(records: Sequences, unusual: list[tuple[int, bytes]], ids: list[str]
     if (protein := protein & (foreign > 1)).any():
         proteins, nucleotides = ([ids[row] for row in np.flatnonzero(kind)] for kind in (protein, nucleotide))
         raise InputError(
-            f"{name} mixes {count(len(proteins), 'protein record')} ({some(proteins, 8)}) with "
-            f"{count(len(nucleotides), 'nucleotide record')} ({some(nucleotides)}). Analyse each kind separately. "
+            f"{name} mixes {counted(len(proteins), 'protein record')} ({some(proteins, 8)}) with "
+            f"{counted(len(nucleotides), 'nucleotide record')} ({some(nucleotides)}). Analyse each kind separately. "
             f"If they are all one kind, set {how_to_set('alphabet', 'protein')}."
         )
     for row in np.flatnonzero(foreign > 1).tolist():
@@ -69,8 +69,8 @@ def _ambiguity_notices(unusual: Iterable[tuple[int, bytes]], ids: list[str]) -> 
     if not affected:
         return []
     return [
-        f"Found {count(total, 'ambiguous letter')} ({', '.join(map(chr, sorted(letters)))}) in "
-        f"{count(len(affected), 'record')} ({some(affected, 3)}). Every k-mer that holds one is skipped."
+        f"Found {counted(total, 'ambiguous letter')} ({', '.join(map(chr, sorted(letters)))}) in "
+        f"{counted(len(affected), 'record')} ({some(affected, 3)}). Every k-mer that holds one is skipped."
     ]
 
 

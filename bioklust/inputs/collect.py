@@ -15,7 +15,7 @@ from bioklust.inputs.dataset import CONTIG_BREAK, Sequences, Source
 from bioklust.inputs.files import Budget, Input, members, stem
 from bioklust.inputs.options import ReadOptions
 from bioklust.inputs.records import GAPS, Record, clean_residues, from_seqrecord, stream_records
-from bioklust.inputs.wording import count, some
+from bioklust.inputs.wording import counted, some
 from bioklust.limits import limits
 
 _IN_MEMORY = "the sequences given"
@@ -221,6 +221,6 @@ def make_ids_distinct(found: Collected) -> None:
     found.ids = distinct(named)
     if changed := [f"{old} as {new}" for old, new in zip(named, found.ids, strict=True) if old != new]:
         found.notices.append(
-            f"Found {count(len(changed), 'duplicate id')}. Every record was kept, and the later ones were renamed: "
+            f"Found {counted(len(changed), 'duplicate id')}. Every record was kept, and the later ones were renamed: "
             f"{some(changed)}. A label for such an id goes to its first record in the file with most labels."
         )

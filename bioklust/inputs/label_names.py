@@ -10,7 +10,7 @@ from bioklust.inputs.label_table import Labelling
 from bioklust.inputs.labels import clean_labels
 from bioklust.inputs.lineages import in_header
 from bioklust.inputs.options import ReadOptions, how_to_set, split_list
-from bioklust.inputs.wording import count, shorten, some
+from bioklust.inputs.wording import counted, shorten, some
 
 
 def labels_from_headers(found: Collected, options: ReadOptions) -> Labelling:
@@ -43,8 +43,8 @@ def labels_from_lineages(found: Collected, options: ReadOptions) -> Labelling | 
         return None
     labels, notices = clean_labels(cells, options, found.name)
     matching = (
-        f"{count(len(cells) - cells.count(''), 'header')} held a lineage, which was taken as the label. To leave them "
-        f"unlabelled, set {how_to_set('label_column', 'none')}."
+        f"{counted(len(cells) - cells.count(''), 'header')} held a lineage, which was taken as the label. To leave "
+        f"them unlabelled, set {how_to_set('label_column', 'none')}."
     )
     return Labelling(labels, matching, notices)
 

@@ -17,7 +17,7 @@ from bioklust.inputs.matching import EXACT, IdIndex
 from bioklust.inputs.options import AmbiguousInput, ReadOptions, how_to_set
 from bioklust.inputs.row_order import align_by_order
 from bioklust.inputs.table import Table, cell_text, read_table, trimmed
-from bioklust.inputs.wording import count, shorten, some
+from bioklust.inputs.wording import counted, shorten, some
 
 _IN_MEMORY = "the labels given"
 _RESULT_COLUMNS = ("description", "given_label", "predicted_label", "confidence", "score", "rank")
@@ -70,7 +70,7 @@ def _align_values(given: Any, found: Collected, index: IdIndex, options: ReadOpt
         cells = list(map(cell_text, given))
         if len(cells) != len(found.ids):
             raise InputError(
-                f"There are {count(len(cells), 'label')} for {count(len(found.ids), index.noun)}. "
+                f"There are {counted(len(cells), 'label')} for {counted(len(found.ids), index.noun)}. "
                 "Give one for each, with None where it is unknown, or a mapping from id to label."
             )
         return Aligned(_IN_MEMORY, {"label": cells}, list(range(len(cells))), "Labels were matched by order.")

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection
 from bioklust.inputs.lineages import from_sintax, ranks_of
 from bioklust.inputs.numbers import are_quantities
 from bioklust.inputs.options import UNKNOWN_LABELS, AmbiguousInput, ReadOptions, how_to_set, split_list
-from bioklust.inputs.wording import count, some
+from bioklust.inputs.wording import counted, some
 
 _WHOLE_NUMBER = re.compile(r"([-+]?[0-9]+)(?:[.,]0+)?")
 _PERHAPS_UNKNOWN = {
@@ -51,7 +51,7 @@ def clean_labels(
     if unknown:
         tally = ", ".join(f'{number:,} "{cell}"' if cell else f"{number:,} empty" for cell, number in unknown.items())
         advice = f" If one is a real class, change {how_to_set('unknown_labels', '...')}." if any(unknown) else ""
-        notices.append(f"Read {count(sum(unknown.values()), 'label')} as unknown: {tally}.{advice}")
+        notices.append(f"Read {counted(sum(unknown.values()), 'label')} as unknown: {tally}.{advice}")
     if options.minus_one == "auto" and split_list(options.unknown_labels) == split_list(UNKNOWN_LABELS):
         _ask_about_minus_one(seen, name)
 

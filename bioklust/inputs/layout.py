@@ -9,7 +9,7 @@ from bioklust.errors import InputError
 from bioklust.inputs.collect import distinct
 from bioklust.inputs.matching import SEVERAL, IdIndex
 from bioklust.inputs.table import Rows, Table
-from bioklust.inputs.wording import count, shorten, some
+from bioklust.inputs.wording import counted, shorten, some
 
 LABEL_HEADING = re.compile(r"#? ?labels?", re.IGNORECASE)
 ID_HEADING = re.compile(
@@ -170,11 +170,11 @@ def align_by_id(table: Table, position: int, index: IdIndex) -> Aligned:
     others = [(row, id_) for row, id_ in islice(zip(table.rows, ids, strict=True), start, None) if id_ not in matches]
     if extra := {id_ or f"none beside {some(row, 2)}": 0 for row, id_ in others if row and not row[0].startswith("#")}:
         aligned.notices.append(
-            f"{count(len(extra), 'id')} in {table.name} matched no {index.noun} and had no effect: {some(extra)}."
+            f"{counted(len(extra), 'id')} in {table.name} matched no {index.noun} and had no effect: {some(extra)}."
         )
     if missing := set(range(len(index.ids))).difference(aligned.records):
         aligned.notices.append(
-            f"{table.name} has no row for {count(len(missing), index.noun)}, left unlabelled: "
+            f"{table.name} has no row for {counted(len(missing), index.noun)}, left unlabelled: "
             f"{some([index.ids[row] for row in sorted(missing)], 3)}."
         )
     return aligned

@@ -18,7 +18,7 @@ from bioklust.inputs.numbers import MISSING, decimal_mark, label_values, numbers
 from bioklust.inputs.options import AmbiguousInput, ReadOptions, how_to_set
 from bioklust.inputs.roles import Column, assign_roles, find_column
 from bioklust.inputs.scalings import with_scaling
-from bioklust.inputs.wording import count, shorten, some
+from bioklust.inputs.wording import counted, shorten, some
 
 # Columns that are not used can colour the map, but a thousand genes would swamp every menu.
 _MOST_METADATA = 100
@@ -153,7 +153,7 @@ def _check_features(features: list[Column], grids: list[Grid], name: str, like: 
             grid, row = places[first] if places else (grids[0], first)
             raise InputError(
                 f'"{shorten(column.cells[first])}" in {grid.place(row, column.name)} is not a number'
-                + (f", nor are {count(others, 'more cell')} there. " if others else ". ")
+                + (f", nor are {counted(others, 'more cell')} there. " if others else ". ")
                 + "Mend it, or leave the cell empty if the value is missing. If the column is no measurement, "
                 "name it among "
                 f"{how_to_set('metadata_columns', shorten(column.name))}."
@@ -187,7 +187,7 @@ def missing_notice(records: Measurements) -> str:
     gaps = np.isnan(records.values)
     names = [records.names[place] for place in np.flatnonzero(gaps.any(axis=0))]
     return (
-        f"Imputed {count(int(gaps.sum()), 'missing value')} in {some(names)} by the column's median (or "
+        f"Imputed {counted(int(gaps.sum()), 'missing value')} in {some(names)} by the column's median (or "
         "commonest text), "
         "which each fold found from its own training rows."
     ) * bool(names)

@@ -9,7 +9,7 @@ from bioklust.inputs.layout import ID_HEADING, LABEL_HEADING, TITLE_ROWS, Aligne
 from bioklust.inputs.matching import EXACT, IdIndex
 from bioklust.inputs.options import AmbiguousInput, ReadOptions, how_to_set
 from bioklust.inputs.table import Rows, Table
-from bioklust.inputs.wording import count, shorten, some
+from bioklust.inputs.wording import counted, shorten, some
 
 _USUAL_HEADING = re.compile(
     r"#? ?(.*[ _.])?(labels?|class(es)?|groups?|clusters?|category|host|site|species|genus|taxon|taxonomy|lineage"
@@ -31,7 +31,7 @@ def align_by_order(table: Table, index: IdIndex, options: ReadOptions, sequences
     _refuse_ids(table.name, columns, index, options, sequences_name)
     if len(body) != records or not columns:
         raise InputError(
-            f"{table.name} has {count(len(body), 'label')} but {sequences_name} has {count(records, index.noun)}. "
+            f"{table.name} has {counted(len(body), 'label')} but {sequences_name} has {counted(records, index.noun)}. "
             f"Give every {index.noun} a row, with ? where its label is unknown, or add an id column so that rows are "
             "matched by name."
         )
@@ -104,7 +104,7 @@ def _first_label_row(rows: Rows, records: int, options: ReadOptions, name: str) 
     if excess <= 0 <= len(rows) - records and (first in worded or stands_out):
         raise AmbiguousInput(
             f'The first row of {name}, "{some(rows[first], 3)}", may be a heading or a label. As a heading it leaves '
-            f"{count(length - first - 1, 'label')} for {count(records, 'sequence')}. Add any missing row, or an id "
+            f"{counted(length - first - 1, 'label')} for {counted(records, 'sequence')}. Add any missing row, or an id "
             f"column. If it is the first sequence's label, set {how_to_set('first_row', 'label')}.",
             "first_row",
             ["heading", "label"],

@@ -14,7 +14,7 @@ from bioklust.features.sample import Features
 from bioklust.inputs.dataset import Dataset, Measurements
 from bioklust.inputs.measurements import with_features
 from bioklust.inputs.options import FOR_TABLES
-from bioklust.inputs.wording import count, shorten, some
+from bioklust.inputs.wording import counted, shorten, some
 from bioklust.methods.base import Calls
 from bioklust.methods.parts.least_squares import LeastSquares, residual_panels
 from bioklust.methods.parts.regressor import Regressor, calls_of
@@ -161,7 +161,7 @@ class LinearRegression(Regressor[LinearRegressionParameters]):
             self.notices.append(f"Terms that are constant, or follow from the others, were left out: {some(aliased)}.")
         if 3 * len(self._plain.names) > len(design) > 10:
             self.notices.append(
-                f"{count(len(self._plain.names) - 1, 'term')} are many for {len(design):,} rows, so the fit is "
+                f"{counted(len(self._plain.names) - 1, 'term')} are many for {len(design):,} rows, so the fit is "
                 "partly noise. "
                 "Name fewer terms, or set a ridge penalty such as 0.1."
             )

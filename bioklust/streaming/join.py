@@ -16,8 +16,8 @@ from bioklust import apply
 from bioklust.bundle.layout import PREDICTIONS
 from bioklust.bundle.tables import csv_bytes, tsv_lines
 from bioklust.bundle.write import GroupFiles
-from bioklust.evidence.findings import counted
 from bioklust.inputs.stream import Block
+from bioklust.inputs.wording import counted
 from bioklust.panels import KeyFigure, Panel
 from bioklust.report.columns import has_numeric_labels
 from bioklust.result import UNASSIGNED, Result
