@@ -11,7 +11,7 @@ import pandas as pd
 from bioklust.errors import InputError
 from bioklust.inputs.collect import Collected, as_file
 from bioklust.inputs.dataset import Source
-from bioklust.inputs.labels import clean_labels, fold
+from bioklust.inputs.labels import clean_labels, fold, spelt_like
 from bioklust.inputs.layout import LABEL_HEADING, Aligned, align_by_id, are_numbers, find_id_column, id_score
 from bioklust.inputs.matching import EXACT, IdIndex
 from bioklust.inputs.options import AmbiguousInput, ReadOptions, how_to_set
@@ -112,7 +112,7 @@ def _labelling(aligned: Aligned, index: IdIndex, options: ReadOptions) -> Labell
 def _label_column(aligned: Aligned, options: ReadOptions, usual: str | None) -> str | None:
     names = list(aligned.columns)
     if asked := options.label_column.strip():
-        fitting = [name for name in names if name == asked] or [name for name in names if fold(name) == fold(asked)]
+        fitting = spelt_like(asked, names)
         if not fitting and fold(asked) == "none":
             return None
         problem = f'{aligned.name} has no single column of labels named "{shorten(asked)}".'

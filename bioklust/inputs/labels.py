@@ -22,6 +22,11 @@ def fold(label: str) -> str:
     return unicodedata.normalize("NFC", label.strip().replace("\xa0", " ").replace("−", "-")).casefold()
 
 
+def spelt_like(asked: str, names: Collection[str]) -> list[str]:
+    """The name itself or, failing that, its other spellings."""
+    return [asked] if asked in names else [name for name in names if fold(name) == fold(asked)]
+
+
 def unknown_test(options: ReadOptions, also: Collection[str] = ()) -> Callable[[str], bool]:
     words = {"", *map(fold, [*split_list(options.unknown_labels), *also])}
     if options.minus_one != "auto":

@@ -18,7 +18,7 @@ ID_HEADING = re.compile(
     re.IGNORECASE,
 )
 TITLE_ROWS = 100
-_ROW_NAMES = ("", "Unnamed: 0", "...1")  # headings that R and pandas give them
+ROW_NAMES = ("", "Unnamed: 0", "...1")  # headings that R and pandas give them
 _ID_COLUMNS_SOUGHT = 50
 _SAMPLE_ROWS = 1000
 
@@ -46,7 +46,7 @@ def named_columns(heading: list[str], rows: Rows, skip: int = -1) -> dict[str, l
     columns = {}
     for position, (title, name) in enumerate(zip(titles, names, strict=True)):
         cells = column(rows, position)
-        row_names = heading and position == 0 and title in _ROW_NAMES and are_numbers(cells)
+        row_names = heading and position == 0 and title in ROW_NAMES and are_numbers(cells)
         if position != skip and (title or any(cells)) and not (row_names and (skip >= 0 or is_counter(cells))):
             columns[name] = cells
     return columns
@@ -91,7 +91,7 @@ def find_id_column(rows: Rows, index: IdIndex, label_column: str) -> int | None:
         by_chance = not named and (
             (numeric and (has_id_heading or alone or few_fit)) or (alone and 2 * score <= len(cells))
         )
-        by_chance = by_chance or (title in _ROW_NAMES and _counts_from_zero(column(rows[1:], position), index))
+        by_chance = by_chance or (title in ROW_NAMES and _counts_from_zero(column(rows[1:], position), index))
         is_label = LABEL_HEADING.fullmatch(title) or (label_column and title == label_column)
         if score and not by_chance and not (is_label and (are_numbers(cells) or has_id_heading or alone)):
             candidates[position] = (score, named)

@@ -14,14 +14,16 @@ from bioklust.inputs.files import Input
 from bioklust.inputs.grid import Grid, read_grid
 from bioklust.inputs.label_table import Labelling, read_labels
 from bioklust.inputs.labels import clean_labels, fold
-from bioklust.inputs.numbers import MISSING, decimal_mark, label_values, numbers
+from bioklust.inputs.numbering import doubt_about, left_out_notice
+from bioklust.inputs.numbers import MISSING, Column, decimal_mark, label_values, numbers
 from bioklust.inputs.options import AmbiguousInput, ReadOptions, how_to_set
-from bioklust.inputs.roles import Column, assign_roles, find_column
+from bioklust.inputs.roles import assign_roles, find_column
 from bioklust.inputs.scalings import with_scaling
 from bioklust.inputs.wording import counted, shorten, some
 
 # Columns that are not used can colour the map, but a thousand genes would swamp every menu.
 _MOST_METADATA = 100
+_MOST_NOTICED = 3
 _MOST_LEVELS = 1000
 _CELLS_JUDGED = 200_000
 
@@ -32,10 +34,8 @@ def read_measurements(
     """Several tables are joined end to end. With `like`, they must hold its features, which are all that is used."""
     grids = [read_grid(table, options) for table in tables]
     name, columns = some([grid.name for grid in grids], 3), _columns(grids, options)
-    needed = (
-        [find_column(each, list(columns), name) if each not in columns else each for each in like.names] if like else []
-    )
-    roles = assign_roles(list(columns.values()), options, name, labels is not None, needed)
+    needed = [find_column(each, columns, name) for each in like.names] if like else []
+    roles, numbered = assign_roles(list(columns.values()), options, name, labels is not None, needed)
     named = {role: title for title, role in roles.items()}
     size = sum(len(grid.cells) for grid in grids)
     ids = columns[named["id"]].cells.tolist() if "id" in named else list(map(str, range(1, size + 1)))
@@ -53,10 +53,13 @@ def read_measurements(
         roles[same[0].name] = "metadata"
         features = [each for each in features if each is not same[0]]
     _check_features(features, grids, name, like)
+    found.notices += map(left_out_notice, numbered[:_MOST_NOTICED])
+    if not ("id" in named or like or options.id_column.strip() or options.feature_columns.strip()):
+        found.notices.append(doubt_about(features[0], labelling.labels))
     records = _measurements(features, like)
     records = replace(like, values=records.values) if like else with_scaling(records, options.scaling, name)
 
-    metadata = {title: columns[title].cells for title, role in roles.items() if role == "metadata"}
+    metadata = {title: columns[title].cells for title, role in roles.items() if role == "metadata" or title in numbered}
     kept = sorted(metadata, key=lambda title: columns[title].is_numeric)[:_MOST_METADATA]
     sources = [
         Source(file.name, file.sha256(), len(grid.cells))

@@ -3,6 +3,8 @@
 import math
 import re
 from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -15,6 +17,20 @@ _WITH_MARK = re.compile(r"[-+−]?[0-9.,]*[0-9][.,][0-9][0-9.,]*([eE][-+]?[0-9]+
 _TYPOGRAPHY = str.maketrans("−–\xa0\u202f’", "--  '")
 # Labels with no more distinct numbers than this are the names of classes.
 _MOST_NUMBERED_CLASSES = 10
+
+
+@dataclass
+class Column:
+    """The cells of a table's column, and what `numbers` makes of them."""
+
+    name: str
+    cells: np.ndarray
+    values: np.ndarray  # NaN where a cell is no number
+    is_word: np.ndarray
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        return bool(np.count_nonzero(~np.isnan(self.values)) > np.count_nonzero(self.is_word))
 
 
 def number(cell: str, mark: str = ".") -> float:

@@ -98,6 +98,75 @@ def test_numbered_rows_ids_and_labels_are_never_features_unasked():
     assert read(text, label_column="none").records.names == read(text, {"17": "a"}).records.names == ["x"]
 
 
+def numbered(heading, numbers, **more):
+    rng, size = np.random.default_rng(0), len(numbers)
+    labels = np.repeat(["a", "b"], size // 2)
+    return pd.DataFrame({heading: numbers, **more, "label": labels, "u": rng.random(size), "v": rng.random(size)})
+
+
+SPARSE = [4821, 1377, 9054, 2260, 7713, 3942, 8608, 5195]
+
+
+@pytest.mark.parametrize(
+    ("heading", "numbers"),
+    [
+        ("Maus", [101, 102, 103, 104]),
+        ("Maus", [101, 102, 104, 105, 201, 202, 203, 207]),
+        ("Maus", [105, 101, 103, 102, 104, 110, 108, 106, 109, 107]),
+        ("Maus", sorted(SPARSE)),
+        ("Maus", ["007", "120", "045", "300"]),
+        ("Maus", ["101", "102", "102b", "103", "104", "105"]),
+        ("Tube no.", SPARSE),
+    ],
+)
+def test_sample_numbers_are_ids_under_any_heading(heading, numbers):
+    dataset = read(numbered(heading, numbers).to_csv(index=False))
+    assert dataset.records.names == ["u", "v"] and dataset.ids == list(map(str, numbers))
+    assert any(f'"{heading}" looks like sample numbers' in notice for notice in dataset.notices)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        numbered("Maus", range(101, 111), name=list("abcdefghij")),
+        numbered("name", list("abcdefghij")).assign(Maus=range(101, 111)),
+        numbered("Maus", np.arange(101, 111).repeat(3)),
+        numbered("Maus", [*range(1, 13), *range(1, 7)]),
+        numbered("Maus", range(101, 111)).iloc[:, [1, 0, 2, 3]],
+    ],
+    ids=["before names", "last", "replicates", "starting again", "after the labels"],
+)
+def test_sample_numbers_are_no_feature_elsewhere_or_repeated(table):
+    dataset = read_dataset(table)
+    assert dataset.records.names == ["u", "v"] and "Maus" in dataset.metadata
+    assert "Maus" in read_dataset(table, None, ReadOptions(feature_columns="auto,Maus")).records.names
+
+
+def test_sample_numbers_match_a_label_file_and_name_new_rows():
+    table = numbered("Maus", range(101, 105)).drop(columns="label")
+    dataset = read_dataset(table, "Maus,label\n104,b\n101,a\n")
+    assert dataset.labels == ["a", "", "", "b"]
+    assert read_like(dataset.records, table).ids == dataset.ids
+
+
+@pytest.mark.parametrize(
+    ("heading", "numbers"),
+    [("Year", range(2001, 2011)), ("dose_mg", [1, 2, 5, 10]), ("petals", [5, 3, 5, 8, 4, 6, 7, 5]), ("CFU", SPARSE)],
+)
+def test_a_first_column_of_whole_measurements_is_a_feature(heading, numbers):
+    dataset = read_dataset(numbered(heading, numbers))
+    assert dataset.records.names == [heading, "u", "v"]
+    assert any("taken for a measurement" in notice for notice in dataset.notices) == (heading == "CFU")
+
+
+def test_doubtful_numbers_that_give_the_classes_away_are_asked_about():
+    table = numbered("Maus", [1377, 1054, 1821, 1260, 2713, 2195, 2942, 2608])
+    with pytest.raises(AmbiguousInput, match="tells the classes apart") as question:
+        read_dataset(table)
+    answers = [read_dataset(table, None, ReadOptions(id_column=choice)) for choice in question.value.choices]
+    assert [each.records.names for each in answers] == [["u", "v"], ["Maus", "u", "v"]]
+
+
 def test_a_column_named_like_the_label_files_is_no_feature():
     assert read(CLEAN, "id,pH\n001,5.25\n002,6\n").records.names == ["mass"]
 
