@@ -9,6 +9,7 @@ class Limits:
     max_text_bytes: int = 2_000_000_000
     max_sequences: int = 500_000
     max_queries: int = 10_000_000
+    streamed_record_bytes: int = 4_000  # of text that each of those queries may take outside max_text_bytes
     block_records: int = 100_000  # of those queries, how many are held at once
     max_table_cells: int = 50_000_000
     max_k_nucleotide: int = 31

@@ -87,7 +87,7 @@ def collect(items: list[Input | Record], options: ReadOptions) -> Collected:
     files = [item for item in items if isinstance(item, Input)]
     found = Collected(some([file.name for file in files], 3) or _IN_MEMORY)
     letters, offsets = bytearray(), [0]
-    budget = Budget(look_ahead=lambda: _check_limits(files, options))
+    budget = Budget(look_ahead=lambda: _check_limits([file for file in files if not file.rows], options))
     most = limits().max_sequences
     for item in items:
         before = len(found.ids)
@@ -140,12 +140,20 @@ def _records(
 ) -> Iterator[tuple[Record, bool]]:
     """Each record, and whether it is a further contig of the sample before it."""
     file = None
-    records = stream_records(item, budget, notices) if isinstance(item, Input) else iter([item])
-    if isinstance(item, Input) and item.rows:
-        records = islice(records, item.rows.start, item.rows.stop, item.rows.step)
-    for record in records:
+    for record in records_of(item, budget, notices):
         yield record, options.sample_per_file and record.file == file
         file = record.file
+
+
+def records_of(item: Input | Record, budget: Budget, notices: list[str]) -> Iterator[Record]:
+    if isinstance(item, Record):
+        yield item
+    elif rows := item.rows:  # of a streamed file, only those that are kept count
+        for record in islice(stream_records(item, Budget(streamed=True), notices), rows.start, rows.stop, rows.step):
+            budget.spend(len(record.header) + len(record.residues), item.name)
+            yield record
+    else:
+        yield from stream_records(item, budget, notices)
 
 
 def id_and_description(header: str) -> list[str]:

@@ -9,7 +9,7 @@ import os
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from os import PathLike
@@ -55,7 +55,9 @@ class Input:
         path = Path(os.path.expanduser(path))
         if os.path.exists(path) and path.is_fifo():  # a pipe can be read only once
             with path.open("rb") as pipe:
-                return cls(path.name, pipe.read(limits().max_text_bytes + 1))
+                content = pipe.read(limits().max_text_bytes + 1)
+            Budget().spend(len(content), path.name)
+            return cls(path.name, content)
         return cls(path.name or str(path), path)
 
     @classmethod
@@ -91,14 +93,19 @@ class Budget:
 
     `look_ahead` is called once, when so much has been read that keeping the rest could exhaust memory before the
     limit is met. It should read everything without keeping it, and raise if a limit is passed.
+    Records that are `streamed` are not kept, so each gives back what a read may take. Longer ones still add up.
     """
 
     KEPT_UNCHECKED = 200_000_000
 
-    def __init__(self, look_ahead: Callable[[], None] | None = None) -> None:
+    def __init__(self, look_ahead: Callable[[], None] | None = None, streamed: bool = False) -> None:
         self.limit = limits().max_text_bytes
         self.spent = 0
         self.look_ahead = look_ahead
+        self.refund = limits().streamed_record_bytes if streamed else 0
+
+    def end_record(self) -> None:
+        self.spent = self.spent - self.refund if self.spent > self.refund else 0
 
     def spend(self, size: int, name: str) -> None:
         self.spent += size
@@ -141,7 +148,7 @@ class Member:
         return data
 
 
-def members(file: Input, budget: Budget) -> Iterator[Member]:
+def members(file: Input, budget: Budget) -> Generator[Member]:
     """The files that an input holds, told by content. Each can be read only until the next is asked for."""
     with file.open() as stream:
         yield from _unpack(stream, file.name, file.name, budget, zipped=False, depth=0)
@@ -181,7 +188,8 @@ def _unzip(outer: Member, depth: int) -> Iterator[Member]:
             yield outer
             return
         entries = [entry for entry in archive.infolist() if not _is_clutter(entry)]
-        Budget().spend(sum(entry.file_size for entry in entries), outer.name)
+        if not outer.budget.refund:
+            Budget().spend(sum(entry.file_size for entry in entries), outer.name)
         for entry in entries:
             path = entry.filename.replace("\\", "/")
             name = f"{path} in {outer.name}"

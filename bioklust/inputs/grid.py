@@ -1,25 +1,21 @@
 """A table of measurements as a rectangle of text cells, with a record in each row."""
 
 import re
-from contextlib import closing
 from dataclasses import dataclass, field
-from itertools import islice
 
 import numpy as np
 import pandas as pd
 
 from bioklust.errors import InputError
-from bioklust.inputs import mistakes
 from bioklust.inputs.collect import distinct
-from bioklust.inputs.files import WORKBOOK, Budget, Input, Member, members
+from bioklust.inputs.files import Input
 from bioklust.inputs.layout import ID_HEADING, LABEL_HEADING, TITLE_ROWS, column, is_counter
 from bioklust.inputs.numbers import MISSING, number
 from bioklust.inputs.options import ReadOptions
-from bioklust.inputs.table import Rows, Table, cell_text, is_delimited, read_table
-from bioklust.inputs.text import text_blocks
+from bioklust.inputs.separators import Rows
+from bioklust.inputs.table import Table, cell_text, read_table
 from bioklust.inputs.wording import some
 
-_SEQUENCES = re.compile(r"\s*([;#].*\n\s*)*[>@]|(?s:.*)(?m:^)LOCUS {2,}\S")
 _SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
 _COLUMNS_JUDGED = 200
 
@@ -37,33 +33,6 @@ class Grid:
     def place(self, record: int, heading: str) -> str:
         across, down = ("column", "row") if self.turned else ("row", "column")
         return f'{across} {self.lines[record]:,}, {down} "{heading}" of {self.name}'
-
-
-def is_table(file: Input) -> bool:
-    """Told by content. Whatever is not clearly a table is left to the sequence reader, which explains its refusals."""
-    with closing(members(file, Budget())) as found:  # type: ignore[type-var]
-        first = next(found, None)
-        return first is not None and _holds_table(first) and next(found, None) is None
-
-
-def holds_sequences(file: Input) -> bool:
-    with closing(members(file, Budget())) as found:  # type: ignore[type-var]
-        return any(_SEQUENCES.match(member.head.decode("latin-1")) for member in islice(found, 1))
-
-
-def _holds_table(member: Member) -> bool:
-    if kind := mistakes.document_kind(member):
-        return kind == WORKBOOK
-    if member.head.startswith((b">", b"@")):
-        return False
-    try:
-        start = "".join(islice(text_blocks(member), 2))
-    except InputError:
-        return False
-    head = start[:65_536]
-    if _SEQUENCES.match(head) or mistakes.other_format(head):
-        return False
-    return is_delimited(start.splitlines(keepends=True)[:TITLE_ROWS])
 
 
 def read_grid(given: Input | pd.DataFrame, options: ReadOptions) -> Grid:

@@ -9,14 +9,16 @@ from typing import Any
 import pandas as pd
 
 from bioklust.errors import InputError
+from bioklust.inputs.by_id import align_by_id, find_id_column, id_score
 from bioklust.inputs.collect import Collected, as_file
 from bioklust.inputs.dataset import Source
 from bioklust.inputs.labels import clean_labels, fold, spelt_like
-from bioklust.inputs.layout import LABEL_HEADING, Aligned, align_by_id, are_numbers, find_id_column, id_score
+from bioklust.inputs.layout import LABEL_HEADING, Aligned, are_numbers
 from bioklust.inputs.matching import EXACT, IdIndex
 from bioklust.inputs.options import AmbiguousInput, ReadOptions, how_to_set
 from bioklust.inputs.row_order import align_by_order
-from bioklust.inputs.table import Table, cell_text, read_table, trimmed
+from bioklust.inputs.separators import trimmed
+from bioklust.inputs.table import Table, cell_text, read_table
 from bioklust.inputs.wording import counted, shorten, some
 
 _IN_MEMORY = "the labels given"

@@ -8,7 +8,7 @@ from bioklust.errors import InputError
 from bioklust.inputs.collect import Collected, as_items, collect, collect_plain
 from bioklust.inputs.dataset import Dataset, Measurements, Records, Sequences
 from bioklust.inputs.files import Input
-from bioklust.inputs.grid import holds_sequences, is_table
+from bioklust.inputs.kinds import holds_sequences, is_table
 from bioklust.inputs.label_names import labels_from_files, labels_from_headers, labels_from_lineages
 from bioklust.inputs.label_table import Labelling, read_labels
 from bioklust.inputs.measurements import read_measurements

@@ -50,6 +50,7 @@ def stream_records(file: Input, budget: Budget, notices: list[str]) -> Iterator[
                 found = True
                 if record.glued:
                     glued.append(record.header[:100])
+                budget.end_record()
                 yield record
         except NotSequences:
             # Downloads come zipped with a README and checksums. A file named as sequences must hold some.

@@ -8,7 +8,8 @@ from bioklust.inputs.labels import unknown_test
 from bioklust.inputs.layout import ID_HEADING, LABEL_HEADING, TITLE_ROWS, Aligned, column, is_counter, named_columns
 from bioklust.inputs.matching import EXACT, IdIndex
 from bioklust.inputs.options import AmbiguousInput, ReadOptions, how_to_set
-from bioklust.inputs.table import Rows, Table
+from bioklust.inputs.separators import Rows
+from bioklust.inputs.table import Table
 from bioklust.inputs.wording import counted, shorten, some
 
 _USUAL_HEADING = re.compile(

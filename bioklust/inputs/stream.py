@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from bioklust.errors import InputError, TooLargeError
-from bioklust.inputs.collect import check_size, collect, id_and_description
+from bioklust.inputs.collect import check_size, collect, id_and_description, records_of
 from bioklust.inputs.dataset import Dataset, Sequences
 from bioklust.inputs.files import Budget, Input
-from bioklust.inputs.grid import is_table
+from bioklust.inputs.kinds import is_table
 from bioklust.inputs.options import AmbiguousInput, ReadOptions
 from bioklust.inputs.read import read_dataset
-from bioklust.inputs.records import Record, stream_records
+from bioklust.inputs.records import Record
 from bioklust.inputs.summary import Preview, preview
 from bioklust.inputs.wording import some
 from bioklust.limits import limits
@@ -78,11 +78,11 @@ class Stream:
         )
 
     def blocks(self) -> Iterator[Block]:
-        most, budget = min(limits().block_records, limits().max_sequences - 1), Budget()
+        most, budget = min(limits().block_records, limits().max_sequences - 1), Budget(streamed=True)
         held: list[Record] = []
         start = letters = 0
         longest = Record("", b"")
-        for record in chain.from_iterable(_records(item, budget) for item in self.items):
+        for record in chain.from_iterable(records_of(item, budget, []) for item in self.items):
             held.append(record)
             letters += len(record.residues)
             longest = record if len(record.residues) > len(longest.residues) else longest
@@ -102,10 +102,11 @@ def stream_of(items: list[Any], options: ReadOptions, most_held: int) -> Stream 
     files = [item for item in items if isinstance(item, Input)]
     if options.sample_per_file or any(map(is_table, files)):
         return None
-    counts, budget, total, most = [], Budget(look_ahead=lambda: check_size(files)), 0, limits().max_queries
+    budget = Budget(look_ahead=lambda: check_size(files), streamed=True)
+    counts, total, most = [], 0, limits().max_queries
     for item in items:
         before = total
-        for record in _records(item, budget):
+        for record in records_of(item, budget, []):
             if (total := total + 1) > most:
                 raise TooLargeError(
                     f"{record.file} takes the dataset past the limit of {most:,} streamed sequences "
@@ -139,7 +140,3 @@ def stream_against_reference(items: list[Any], labels: Any, options: ReadOptions
     if not 0 < stream.references <= most - len(items):
         raise TooLargeError(advice)
     return stream
-
-
-def _records(item: Input | Record, budget: Budget) -> Iterator[Record]:
-    return stream_records(item, budget, []) if isinstance(item, Input) else iter([item])

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import Any
@@ -12,21 +12,13 @@ from bioklust.errors import InputError, TooLargeError
 from bioklust.inputs import mistakes
 from bioklust.inputs.cells import unescape_cell
 from bioklust.inputs.files import WORKBOOK, Budget, Input, Member, members
+from bioklust.inputs.separators import ONE_COLUMN, USUAL_SEPARATORS, Rows, Score, find_separator, split, trimmed
 from bioklust.inputs.text import lines, text_blocks
 from bioklust.inputs.workbook import sheets
 from bioklust.limits import limits
 
-Rows = list[list[str]]
-Score = Callable[[Rows], int]
-
 _SAMPLE_ROWS = 300
-_SAMPLE_LETTERS = 20_000
-_WIDE = 200  # cells; wider rows may have been cut off at _SAMPLE_LETTERS, and count as equally wide
-_USUAL_SEPARATORS = "\t;,"
-_ONE_COLUMN = "\0"  # in no text file, so it splits nothing
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
-_LINEAGE = re.compile(r"__[^;]*; ?\w+__")
-_BLANK: list[str] = []
 
 
 @dataclass
@@ -56,7 +48,7 @@ def cell_text(value: Any) -> str:
 def read_table(file: Input, score: Score = lambda rows: 0) -> Table:
     """`score` rates a way of reading the first rows, say by the ids in them. It picks the separator or sheet."""
     _check_size(file)
-    tables = (_read_member(member, score) for member in members(file, Budget()))
+    tables = ((_read_workbook if each.office_kind else _read_text)(each, score) for each in members(file, Budget()))
     table = next(tables, None)
     if table is None or not any(table.rows):
         raise InputError(f"{file.name} is empty. Fill it in, or leave it out.")
@@ -76,7 +68,7 @@ def _check_size(file: Input) -> None:
         while not kind and (block := member.read()):
             marks.update({mark: block.count(mark.encode()) for mark in "\n\r\t;,| " if mark.encode() in block})
             rows = max(marks["\n"], marks["\r"])
-            separators = max(marks[mark] for mark in _USUAL_SEPARATORS) or max(marks["|"], marks[" "])
+            separators = max(marks[mark] for mark in USUAL_SEPARATORS) or max(marks["|"], marks[" "])
             _check_cells(rows, rows + separators, member.name)
 
 
@@ -100,17 +92,6 @@ def _counted(rows: Iterable[Any], name: str, cells: int = 0) -> Iterator[Any]:
             _check_cells(number, checked := cells, name)
         yield row
     _check_cells(0, cells, name)
-
-
-def trimmed(cells: Iterable[str]) -> list[str]:
-    row = list(map(str.strip, cells))
-    while row and not row[-1]:
-        row.pop()
-    return row or _BLANK
-
-
-def _read_member(member: Member, score: Score) -> Table:
-    return _read_workbook(member, score) if member.office_kind else _read_text(member, score)
 
 
 def _read_workbook(member: Member, score: Score) -> Table:
@@ -143,7 +124,7 @@ def _read_text(member: Member, score: Score) -> Table:
     if sample and (declared := _SEPARATOR_LINE.fullmatch(sample[0])) and declared[1] != '"':
         separator, sample = declared[1], sample[1:]
     else:
-        separator = _find_separator(sample, score)
+        separator = find_separator(sample, score)
     rows: Rows = []
     spaced = {}
 
@@ -154,58 +135,11 @@ def _read_text(member: Member, score: Score) -> Table:
             yield line
 
     try:
-        for cells in _counted(_split(remembered(), separator, strict=True), member.name):
+        for cells in _counted(split(remembered(), separator, strict=True), member.name):
             rows.append(trimmed(map(unescape_cell, cells) if "'" in "".join(cells) else cells))
     except csv.Error:
         raise InputError(
             f'Row {len(rows) + 1:,} of {member.name} has an unmatched quotation mark (") or an overlong cell. '
             "Mend the row, or save the table again from a spreadsheet."
         ) from None
-    return Table(member.name, rows, separator.strip(_ONE_COLUMN), spaced=spaced)
-
-
-def _split(source: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:
-    if strict:  # which would refuse spaces after a closing quote
-        padding = re.compile(rf'" +(?={re.escape(separator)}|\n)')
-        source = (padding.sub('"', line) if '" ' in line and separator != " " else line for line in source)
-    return csv.reader(source, delimiter=separator, skipinitialspace=True, strict=strict)
-
-
-def _find_separator(sample: list[str], score: Score) -> str:
-    sample = [line[:_SAMPLE_LETTERS] for line in sample if line.strip()]
-    readings: dict[str, Rows] = {}
-    for separator in _USUAL_SEPARATORS + _ONE_COLUMN + "| ":
-        if separator == _ONE_COLUMN or any(separator in line for line in sample):
-            try:
-                readings[separator] = list(_split(sample, separator))
-            except csv.Error:
-                readings[separator] = []
-    regularity = {separator: _regularity(readings.get(separator, [])) for separator in _USUAL_SEPARATORS}
-    if sample and _LINEAGE.search(sample[0]):
-        regularity[";"] = 0
-    if 2 * sum('" "' in line for line in sample) >= len(sample) > 0:  # as R's write.table quotes and separates
-        regularity[" "] = 1
-    # Tabs are never part of a label, so they need not be the most regular.
-    likely = "\t" if regularity["\t"] > 0.5 else max(regularity, key=regularity.__getitem__)
-    clear = regularity[likely] > 0.8
-    likely = likely if regularity[likely] >= 0.5 else _ONE_COLUMN
-    scores = {likely: 0}  # first, so that it wins a tie
-    for separator, rows in readings.items():
-        rating = score([trimmed(row) for row in rows])
-        # Spaces and bars are common inside ids and labels, so they must earn their place.
-        if separator not in "| " or separator == likely or (not clear and 2 * rating >= len(rows)):
-            scores[separator] = rating
-    return max(scores, key=scores.__getitem__)
-
-
-def is_delimited(sample: list[str]) -> bool:
-    """Whether most of these lines split into the same number of cells."""
-    sample = [line[:_SAMPLE_LETTERS] for line in sample if line.strip()]
-    separator = _find_separator(sample, lambda rows: 0)
-    return len(sample) > 1 and separator != _ONE_COLUMN
-
-
-def _regularity(rows: Rows) -> float:
-    """The share of rows that split into the commonest number of cells, above one."""
-    widths = Counter(min(len(row), _WIDE) for row in rows if len(row) > 1)
-    return max(widths.values()) / len(rows) if widths else 0
+    return Table(member.name, rows, separator.strip(ONE_COLUMN), spaced=spaced)

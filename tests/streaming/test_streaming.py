@@ -1,5 +1,6 @@
 import gc
 import io
+import zipfile
 from collections import Counter
 
 import pandas as pd
@@ -88,6 +89,20 @@ def test_strings_are_streamed_too(held, small_limits):
     rows = every_row(bioklust.predict(held, TEXTS * 2))
     assert rows.id.tolist() == [f"record_{number}" for number in range(1, 181)]
     assert rows.label.str[-1].tolist() == TRUTH.tolist() * 2
+
+
+@pytest.mark.parametrize("zipped", [False, True])
+def test_streamed_reads_may_hold_more_text_than_a_dataset(held, small_limits, monkeypatch, zipped):
+    monkeypatch.setenv("BIOKLUST_MAX_TEXT_BYTES", str(len(READS) - 1))
+    monkeypatch.setattr("bioklust.inputs.files.BLOCK", 1000)
+    monkeypatch.setattr("bioklust.inputs.records.HEAD", 1000)
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        archive.writestr("reads.fasta", READS)
+    reads = packed.getvalue() if zipped else READS
+    assert bioklust.analyze([REFERENCE, reads], TAXONOMY, "naive-bayes").run.streamed == 152
+    assert bioklust.predict(held, reads).run.streamed == 134
+    with pytest.raises(bioklust.InputError, match="BIOKLUST_MAX_TEXT_BYTES"):
+        bioklust.predict(held, READS + "\n>genome\n" + "ACGT" * len(READS))
 
 
 @pytest.mark.parametrize(
