@@ -50,10 +50,12 @@ def read_grid(given: Input | pd.DataFrame, options: ReadOptions) -> Grid:
     else:
         heading = [f"column {place + 1}" for place in range(max(map(len, rows)))]
         notices.append(f"{table.name} has no row of headings, so its columns were named by their position.")
-    for place, kind in ((0, "units"), (-1, "totals")):
-        if len(rows) > 2 and (_is_summary(rows[-1]) if place else _is_units(rows[0], rows[1])):
-            notices.append(f"Row {lines.pop(place) + 1:,} of {table.name} was taken for {kind}, and left out.")
-            del rows[place]
+    if len(rows) > 2 and _is_units(rows[0], rows[1]):
+        notices.append(f"Row {lines[0] + 1:,} of {table.name} was taken for units, and left out.")
+        rows, lines = rows[1:], lines[1:]
+    if len(rows) > 2 and _is_summary(rows[-1]):
+        notices.append(f"Row {lines[-1] + 1:,} of {table.name} was taken for totals, and left out.")
+        rows, lines = rows[:-1], lines[:-1]
     if not rows:
         raise InputError(f"{table.name} has headings but no rows. Add the data below them.")
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from bioklust.errors import InputError
 from bioklust.inputs.collect import Collected, make_ids_distinct
+from bioklust.inputs.columns import read_columns
 from bioklust.inputs.dataset import Dataset, Measurements, Source
 from bioklust.inputs.files import Input
 from bioklust.inputs.grid import Grid, read_grid
@@ -16,7 +17,7 @@ from bioklust.inputs.label_table import Labelling, read_labels
 from bioklust.inputs.labels import clean_labels, fold
 from bioklust.inputs.numbering import doubt_about, left_out_notice
 from bioklust.inputs.numbers import MISSING, Column, decimal_mark, label_values, numbers
-from bioklust.inputs.options import AmbiguousInput, ReadOptions, how_to_set
+from bioklust.inputs.options import ReadOptions, how_to_set
 from bioklust.inputs.roles import assign_roles, find_column
 from bioklust.inputs.scalings import with_scaling
 from bioklust.inputs.wording import counted, shorten, some
@@ -25,7 +26,6 @@ from bioklust.inputs.wording import counted, shorten, some
 _MOST_METADATA = 100
 _MOST_NOTICED = 3
 _MOST_LEVELS = 1000
-_CELLS_JUDGED = 200_000
 
 
 def read_measurements(
@@ -33,7 +33,7 @@ def read_measurements(
 ) -> Dataset:
     """Several tables are joined end to end. With `like`, they must hold its features, which are all that is used."""
     grids = [read_grid(table, options) for table in tables]
-    name, columns = some([grid.name for grid in grids], 3), _columns(grids, options)
+    name, columns = some([grid.name for grid in grids], 3), read_columns(grids, options)
     needed = [find_column(each, columns, name) for each in like.names] if like else []
     roles, numbered = assign_roles(list(columns.values()), options, name, labels is not None, needed)
     named = {role: title for title, role in roles.items()}
@@ -106,38 +106,6 @@ def with_features(dataset: Dataset, names: list[str]) -> Dataset:
     return replace(dataset, records=with_scaling(records, "auto" if table.is_default else table.scaling, "The table"))
 
 
-def _columns(grids: list[Grid], options: ReadOptions) -> dict[str, Column]:
-    parts: dict[str, list[tuple[np.ndarray, ...]]] = {title: [] for grid in grids for title in grid.headings}
-    for grid in grids:
-        mark, own = _decimal_mark(grid, options), dict(zip(grid.headings, grid.cells.T, strict=True))
-        for title, pieces in parts.items():
-            cells = own[title] if title in own else np.full(len(grid.cells), "", object)
-            pieces.append((cells, *numbers(cells, mark)))
-    return {
-        title: Column(title, *(map(np.concatenate, zip(*pieces, strict=True)) if len(pieces) > 1 else pieces[0]))
-        for title, pieces in parts.items()
-    }
-
-
-def _decimal_mark(grid: Grid, options: ReadOptions) -> str:
-    if options.decimal_mark != "auto":
-        return "," if options.decimal_mark == "comma" else "."
-    with_commas = (cell for row in grid.cells.T if "," in "".join(row) for cell in row)
-    judged = [cell for cell, _ in zip(with_commas, range(_CELLS_JUDGED), strict=False)]
-    if mark := decimal_mark(judged) or decimal_mark([*judged, *grid.cells[:100].flat[:_CELLS_JUDGED]]):
-        return mark
-    if grid.separator in (";", ","):  # a spreadsheet separates by semicolons where the comma is its decimal mark
-        return "," if grid.separator == ";" else "."
-    raise AmbiguousInput(
-        f'In {grid.name}, the comma of "{shorten(next(cell for cell in judged if "," in cell))}" may be a decimal '
-        "mark, or may "
-        f"group thousands. Say which is the decimal mark with {how_to_set('decimal_mark', 'comma')}, or set "
-        "it to point.",
-        "decimal_mark",
-        ["comma", "point"],
-    )
-
-
 def _check_features(features: list[Column], grids: list[Grid], name: str, like: Measurements | None) -> None:
     if not features:
         raise InputError(
@@ -149,17 +117,15 @@ def _check_features(features: list[Column], grids: list[Grid], name: str, like: 
             raise InputError(
                 f"{grid.name} lacks the columns {some(absent)}. Tables given together need the same features."
             )
-    places = [(grid, row) for grid in grids for row in range(len(grid.cells))] if len(grids) > 1 else None
     for place, column in enumerate(features):
         if column.is_word.any() and (not like.levels[place] if like else column.is_numeric):
             first, others = int(column.is_word.argmax()), int(column.is_word.sum()) - 1
-            grid, row = places[first] if places else (grids[0], first)
+            grid, row = [(grid, row) for grid in grids for row in range(len(grid.cells))][first]
             raise InputError(
                 f'"{shorten(column.cells[first])}" in {grid.place(row, column.name)} is not a number'
                 + (f", nor are {counted(others, 'more cell')} there. " if others else ". ")
                 + "Mend it, or leave the cell empty if the value is missing. If the column is no measurement, "
-                "name it among "
-                f"{how_to_set('metadata_columns', shorten(column.name))}."
+                f"name it among {how_to_set('metadata_columns', shorten(column.name))}."
             )
 
 
@@ -191,8 +157,7 @@ def missing_notice(records: Measurements) -> str:
     names = [records.names[place] for place in np.flatnonzero(gaps.any(axis=0))]
     return (
         f"Imputed {counted(int(gaps.sum()), 'missing value')} in {some(names)} by the column's median (or "
-        "commonest text), "
-        "which each fold found from its own training rows."
+        "commonest text), which each fold found from its own training rows."
     ) * bool(names)
 
 

@@ -55,18 +55,22 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
 
 def numbers(cells: np.ndarray, mark: str) -> tuple[np.ndarray, np.ndarray]:
     """The value of each cell, NaN where it has none, and whether it holds a word other than one for "missing"."""
+    # Most cells are plain, and Python reads those fastest. A point is not plain where the comma is the decimal mark.
+    texts = cells.tolist() if mark == "." else [cell.replace(".", "_").replace(",", ".") for cell in cells]
+    values, is_word = np.fromiter(map(_plain_number, texts), float, len(cells)), np.zeros(len(cells), bool)
+    if len(others := np.flatnonzero(~np.isfinite(values))):
+        codes, spellings = pd.factorize(cells[others])
+        spelt = np.array([number(cell, mark) for cell in spellings])
+        values[others] = spelt[codes]
+        is_word[others] = (np.isnan(spelt) & [cell.casefold() not in MISSING for cell in spellings])[codes]
+    return values, is_word
+
+
+def _plain_number(cell: str) -> float:
     try:
-        text = "".join(cells)
-        if "_" not in text and (mark == "." or "." not in text):  # Python would read 1_2 as 12
-            values = cells.astype(float)
-            if np.isfinite(values).all():
-                return values, np.zeros(len(cells), bool)
+        return float(cell) if cell and "_" not in cell else math.nan  # Python would read 1_2 as 12
     except ValueError:
-        pass
-    codes, spellings = pd.factorize(cells)
-    values = np.array([number(cell, mark) for cell in spellings])
-    is_word = np.isnan(values) & np.array([cell.casefold() not in MISSING for cell in spellings])
-    return values[codes], is_word[codes]
+        return math.nan
 
 
 def label_values(labels: Collection[str]) -> np.ndarray:
