@@ -29,7 +29,7 @@ from bioklust.settings import Settings, check_settings
 from bioklust.stages import Progress, Stages
 
 _VIEW_JSON = TypeAdapter(View)
-_LIBRARIES = ("numpy", "scipy", "pandas", "numba", "scikit-learn", "statsmodels", "biopython")
+_LIBRARIES = ("numpy", "scipy", "pandas", "numba", "scikit-learn", "biopython")
 
 
 def analyze(

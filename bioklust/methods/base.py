@@ -2,7 +2,7 @@
 
 Forms, command-line help and the reference page derive from what it declares. The pipeline does the rest: it searches
 among the candidates, holds labels out, and draws the map. A method's file is imported by the web process too, so it
-imports scikit-learn and statsmodels only inside `fit`.
+imports scikit-learn only inside `fit`.
 """
 
 from dataclasses import dataclass, field

@@ -59,7 +59,8 @@ class LinearRegression(Regressor[LinearRegressionParameters]):
     title = "Linear regression"
     summary = "Predicts a number as a weighted sum of terms, and tells how large and how sure each effect is."
     citation = (
-        "Seabold and Perktold (2010) statsmodels: econometric and statistical modeling with Python. SciPy 9:92-96."
+        "Hoerl and Kennard (1970) Ridge regression: biased estimation for nonorthogonal problems. "
+        "Technometrics 12:55-67."
     )
     order = 29
     Parameters = LinearRegressionParameters

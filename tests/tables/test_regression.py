@@ -34,10 +34,13 @@ def test_the_linear_model_equals_statsmodels_on_all_rows(plots, terms, formula, 
     for column, expected in {
         "estimate": theirs.params,
         "standard error": theirs.bse,
+        "t value": theirs.tvalues,
         "p value": theirs.pvalues,
     }.items():
         np.testing.assert_allclose(np.sort(ours[column]), np.sort(expected), rtol=1e-6)
-    np.testing.assert_allclose(panel(result, "fit").value[:2], [theirs.rsquared, theirs.rsquared_adj])
+    np.testing.assert_allclose(np.sort(ours[["95% from", "95% to"]], 0), np.sort(theirs.conf_int(), 0), rtol=1e-3)
+    figures = [theirs.rsquared, theirs.rsquared_adj, theirs.scale**0.5, theirs.df_resid, theirs.fvalue, theirs.f_pvalue]
+    np.testing.assert_allclose(panel(result, "fit").value[:6], figures, rtol=1e-6)
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
+from scipy.special import fdtrc, ndtri, stdtr, stdtrit
 
 from bioklust.inputs.dataset import Measurements
 from bioklust.panels import Chart, KeyFigure, Panel, significant
@@ -15,55 +15,67 @@ class LeastSquares:
     """A column that earlier ones already account for is left out, and named in `aliased`."""
 
     def __init__(self, design: Measurements, response: np.ndarray) -> None:
-        from statsmodels.regression.linear_model import OLS
-
         names, matrix = np.array(["(Intercept)", *design.names], object), _with_intercept(design)
         # Columns of like size keep powers from spoiling the precision.
         self._sizes = np.maximum(np.linalg.norm(matrix, axis=0), 1e-300)
         matrix /= self._sizes
         self._kept = _independent(matrix)
         self.names, self.aliased = names[self._kept], np.delete(names, self._kept).tolist()
-        self.fit = OLS(response, matrix[:, self._kept], hasconst=True).fit(method="qr")
+        orthogonal, self._triangle = np.linalg.qr(matrix[:, self._kept])
+        self._weights = np.linalg.solve(self._triangle, response @ orthogonal)
+        self._fitted = matrix[:, self._kept] @ self._weights
+        self._residuals = response - self._fitted
+        self._freedom = len(response) - len(self._kept)
+        self._total = np.var(response) * len(response)
 
     def __call__(self, design: Measurements) -> np.ndarray:
-        return (_with_intercept(design) / self._sizes)[:, self._kept] @ self.fit.params
+        return (_with_intercept(design) / self._sizes)[:, self._kept] @ self._weights
 
     def key_figures(self) -> list[KeyFigure]:
-        help = f"Adjusted R² {self.fit.rsquared_adj:.2f}. On the rows it was fitted to, so it flatters"
-        return [KeyFigure(title="Fitted R²", value=f"{self.fit.rsquared:.2f}", help=help)]
+        figures = self._figures()
+        help = f"Adjusted R² {figures['Adjusted R²']:.2f}. On the rows it was fitted to, so it flatters"
+        return [KeyFigure(title="Fitted R²", value=f"{figures['R²']:.2f}", help=help)]
 
+    @np.errstate(all="ignore")  # a perfect fit has no error to divide by
+    def _figures(self) -> dict[str, float]:
+        terms, unexplained = len(self._kept) - 1, self._residuals @ self._residuals
+        variance = unexplained / self._freedom
+        f = (self._total - unexplained) / terms / variance if terms else np.nan
+        return {
+            "R²": 1 - unexplained / self._total,
+            "Adjusted R²": 1 - variance / self._total * (len(self._residuals) - 1),
+            "Residual standard error": np.sqrt(variance),
+            "Residual degrees of freedom": self._freedom,
+            "F statistic": f,
+            "p value of F": fdtrc(terms, self._freedom, np.maximum(f, 0)),
+            **dict(zip(_QUARTILES, np.quantile(self._residuals, np.linspace(0, 1, 5)), strict=True)),
+        }
+
+    @np.errstate(all="ignore")
     def panels(self) -> list[Panel]:
-        fit, sizes = self.fit, self._sizes[self._kept]
-        with np.errstate(all="ignore"):  # a perfect fit has no error to divide by
-            low, high = fit.conf_int().T / sizes
-            columns = {
-                "estimate": significant(fit.params / sizes, 10),
-                "standard error": significant(fit.bse / sizes, 10),
-                "t value": significant(fit.tvalues, 10),
-                "p value": significant(fit.pvalues, 10),
-                "95% from": significant(low),
-                "95% to": significant(high),
-            }
-            figures = {
-                "R²": fit.rsquared,
-                "Adjusted R²": fit.rsquared_adj,
-                "Residual standard error": np.sqrt(fit.scale),
-                "Residual degrees of freedom": fit.df_resid,
-                "F statistic": fit.fvalue,
-                "p value of F": fit.f_pvalue,
-                **dict(zip(_QUARTILES, np.quantile(fit.resid, np.linspace(0, 1, 5)), strict=True)),
-            }
+        figures, sizes = self._figures(), self._sizes[self._kept]
+        estimates = self._weights / sizes
+        errors = figures["Residual standard error"] * np.linalg.norm(np.linalg.inv(self._triangle), axis=1) / sizes
+        margins = stdtrit(self._freedom, 0.975) * errors
+        columns = {
+            "estimate": significant(estimates, 10),
+            "standard error": significant(errors, 10),
+            "t value": significant(estimates / errors, 10),
+            "p value": significant(2 * stdtr(self._freedom, -np.abs(estimates / errors)), 10),
+            "95% from": significant(estimates - margins),
+            "95% to": significant(estimates + margins),
+        }
         meaning = (
             "The change in the response for one unit more of a term, the others held still. A level in brackets "
-            "is compared "
-            "with the first level. The p values assume independent rows and terms chosen before looking at the data."
+            "is compared with the first level. The p values assume independent rows and terms chosen before looking "
+            "at the data."
         )
         summary = pd.DataFrame({"figure": list(figures), "value": significant(np.array(list(figures.values())), 10)})
         flattery = "These describe the rows that the model was fitted to. For new rows, go by the Evaluation tab."
         return [
             Panel("coefficients", "model", "Coefficients", meaning, pd.DataFrame({"term": self.names, **columns})),
             Panel("fit", "model", "Fit", flattery, summary),
-            *residual_panels(fit.fittedvalues, fit.resid),
+            *residual_panels(self._fitted, self._residuals),
         ]
 
 
