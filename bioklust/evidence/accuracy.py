@@ -5,10 +5,10 @@ import math
 import numpy as np
 import pandas as pd
 
-from bioklust.evidence.findings import Findings, some
+from bioklust.evidence.findings import Findings
 from bioklust.evidence.held_out import Trial
 from bioklust.features.labels import Labels
-from bioklust.inputs.wording import counted
+from bioklust.inputs.wording import counted, some
 from bioklust.panels import Chart, KeyFigure, Panel
 
 _MOST_CURVES = 12

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from bioklust.evidence.findings import some
 from bioklust.features.distinct import Distinct
 from bioklust.features.study import Study
 from bioklust.inputs.dataset import Measurements
 from bioklust.inputs.measurements import missing_notice
-from bioklust.inputs.wording import counted
+from bioklust.inputs.wording import counted, some
 
 
 def unusable_notices(ids: list[str], distinct: Distinct, shortest: int) -> list[str]:

@@ -1,6 +1,5 @@
 """What a piece of evidence adds to a result."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,7 +20,3 @@ class Findings:
         self.key_figures += other.key_figures
         self.notices += other.notices
         self.headline = self.headline or other.headline
-
-
-def some(names: Sequence[str], most: int = 5) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from bioklust.evidence.findings import Findings, some
+from bioklust.evidence.findings import Findings
 from bioklust.features.layout import Layout
 from bioklust.features.study import Study
-from bioklust.inputs.wording import counted
+from bioklust.inputs.wording import counted, some
 from bioklust.panels import Panel
 
 # Odds of three to one against the given label.
