@@ -52,6 +52,11 @@ def owns(request: HttpRequest, analysis: Analysis) -> bool:
     return owned_analyses(request).filter(pk=analysis.pk).exists()
 
 
+def check_owns(request: HttpRequest, analysis: Analysis) -> None:
+    if not owns(request, analysis):
+        raise PermissionDenied
+
+
 def hold(request: HttpRequest, link: ShareLink) -> None:
     """The session keeps the link and not the right, so that revoking it takes effect at the next request."""
     others = [secret for secret in request.session.get(SHARES_KEY, []) if secret != link.secret]

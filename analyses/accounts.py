@@ -10,6 +10,8 @@ from django.contrib import messages
 from django.http import HttpRequest
 from django.shortcuts import render
 
+from bioklust.site import outbox
+
 logger = logging.getLogger(__name__)
 
 MAIL_DOWN = {
@@ -21,6 +23,10 @@ MAIL_DOWN = {
 class Adapter(DefaultAccountAdapter):
     def is_open_for_signup(self, request: HttpRequest) -> bool:
         return settings.SIGN_UP
+
+    def render_mail(self, template_prefix: str, email: str, context: dict[str, Any], headers: Any = None) -> Any:
+        about = outbox.about(context["user"]) if context.get("user") else {}
+        return super().render_mail(template_prefix, email, context, (headers or {}) | about)
 
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
         try:

@@ -60,7 +60,9 @@ class UsageAdmin(ReadOnly):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Owner]:
         return Owner.objects.annotate(
-            stored=_total(Upload.objects.all(), Sum("size")) + _total(Analysis.objects.all(), Sum("bundle_bytes")),
+            stored=_total(Upload.objects.all(), Sum("size"))
+            + _total(Analysis.objects.all(), Sum("bundle_bytes"))
+            + _total(Job.objects.all(), Sum("held_bytes"), "analysis__owner"),
             made=_total(Analysis.objects.all(), Count("pk")),
             unfinished=_total(Job.objects.filter(state__in=Job.ACTIVE), Count("pk"), "analysis__owner"),
         ).order_by("-stored")

@@ -1,11 +1,10 @@
-"""Uploads and bundles, always through Django's storage API: a worker may not share a disk with the site."""
+"""Uploads, always through Django's storage API: a worker may not share a disk with the site."""
 
 import errno
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import partial
 from typing import IO
-from zipfile import ZipFile
 
 from django.core.files import File
 from django.core.files.storage import default_storage
@@ -13,11 +12,10 @@ from django.db import transaction
 from django.http import FileResponse
 
 from analyses import quotas
-from analyses.models import Analysis, Owner, Upload, delete_on_commit
-from bioklust.bundle.read import load
+from analyses.discards import delete_on_commit
+from analyses.models import Analysis, Owner, Upload
 from bioklust.errors import BioKlustError, InputError
 from bioklust.inputs import Input
-from bioklust.result import Result
 
 RECORD_ROLES = (Upload.Role.RECORDS, Upload.Role.QUERIES)
 DISK_FULL = "The disk is full. Delete files or analyses that you no longer need, then try again."
@@ -25,6 +23,10 @@ DISK_FULL = "The disk is full. Delete files or analyses that you no longer need,
 
 class DiskFull(BioKlustError):
     """The server's fault, and not the file's."""
+
+
+class Lost(BioKlustError):
+    """The database names a file that the storage no longer has."""
 
 
 def receive(owner: Owner, role: Upload.Role, content: File, credit: str = "") -> Upload:
@@ -86,20 +88,25 @@ def is_disk_full(error: Exception) -> bool:
 
 def as_input(upload: Upload) -> Input:
     if is_kept(upload):
-        return Input(upload.name, partial(_open, upload.file.name))
+        return Input(upload.name, partial(_open, upload))
     content = upload.file.file
     if hasattr(content, "temporary_file_path"):
         return Input(upload.name, content.temporary_file_path())
     return Input(upload.name, b"".join(content.chunks()))
 
 
-def _open(name: str | None) -> IO[bytes]:
-    return default_storage.open(name or "")
+def _open(upload: Upload) -> IO[bytes]:
+    try:
+        return default_storage.open(upload.file.name or "")
+    except FileNotFoundError as error:
+        raise Lost(
+            f"{upload.name} is missing from this server's storage. Delete it under Files, then upload it again."
+        ) from error
 
 
 def as_download(upload: Upload) -> FileResponse:
     return FileResponse(
-        upload.file.open("rb"), as_attachment=True, filename=upload.name, content_type="application/octet-stream"
+        _open(upload), as_attachment=True, filename=upload.name, content_type="application/octet-stream"
     )
 
 
@@ -118,14 +125,3 @@ def uploads_of(analysis: Analysis, roles: Iterable[str] = Upload.Role.values) ->
             raise InputError(f"{used.name} has been deleted from your files. Upload it in a new analysis.")
         uploads.append(used.upload)
     return uploads
-
-
-def bundle_member(analysis: Analysis, name: str) -> Iterator[bytes]:
-    """One file of the bundle, in pieces: that of streamed records can be huge."""
-    with _open(analysis.bundle.name) as bundle, ZipFile(bundle) as archive, archive.open(name) as member:
-        yield from iter(partial(member.read, 1 << 16), b"")
-
-
-def read_bundle(name: str | None) -> Result:
-    with _open(name) as bundle:
-        return load(bundle)

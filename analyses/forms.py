@@ -10,7 +10,7 @@ from django.http import HttpRequest
 from analyses import access, files
 from analyses.model_forms import ModelSettingsForm, StyledForm, about
 from analyses.models import Upload
-from analyses.services import Plan
+from analyses.plans import Plan
 from bioklust.inputs import Preview, ReadOptions
 from bioklust.methods import METHODS
 from bioklust.ordination import MAPS, MapOptions

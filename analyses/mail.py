@@ -1,10 +1,9 @@
 """The email that carries a result."""
 
 import smtplib
-import tempfile
 from datetime import timedelta
 from email.mime.image import MIMEImage
-from typing import IO, Any
+from typing import Any
 
 from django.conf import settings
 from django.core import signing
@@ -12,9 +11,10 @@ from django.core.mail import EmailMultiAlternatives
 from django.template.loader import render_to_string
 from django.urls import reverse
 
-from analyses.files import read_bundle
+from analyses.bundles import light_bundle, read_result
 from analyses.models import Analysis
 from bioklust.errors import InputError
+from bioklust.site import outbox
 
 LINK_SALT = "bioklust.emailed-bundle"
 
@@ -49,13 +49,13 @@ def _lasting_refusal(error: OSError) -> str:
 
 def compose(analysis: Analysis, address: str, site: str) -> EmailMultiAlternatives:
     subject = f"BioKlust {'result' if analysis.is_done else 'could not finish'}: {' '.join(analysis.name.split())}"
-    message = EmailMultiAlternatives(subject, to=[address])
+    message = EmailMultiAlternatives(subject, to=[address], headers=outbox.about(analysis))
     context: dict[str, Any] = {"analysis": analysis, "page": site + analysis.get_absolute_url()}
     if analysis.is_done:
         from bioklust.report.figures import MapView
         from bioklust.report.static_map import static_map
 
-        result = read_bundle(analysis.bundle.name)
+        result = read_result(analysis)
         context["run"] = result.run
         plot = MIMEImage(static_map(result, MapView.default(result), "png"), "png")
         plot.add_header("Content-ID", "<map>")
@@ -71,17 +71,6 @@ def compose(analysis: Analysis, address: str, site: str) -> EmailMultiAlternativ
     message.body = render_to_string("email/result.txt", context)
     message.attach_alternative(render_to_string("email/result.html", context), "text/html")
     return message
-
-
-def light_bundle(analysis: Analysis) -> IO[bytes]:
-    """The zip without the sequences, in a file that goes when it is closed."""
-    from bioklust.bundle.write import lighten
-
-    light = tempfile.TemporaryFile()  # noqa: SIM115 (the caller closes it)
-    with analysis.bundle.open("rb") as whole:
-        lighten(whole, light)
-    light.seek(0)
-    return light
 
 
 def linked_analysis(token: str) -> Analysis | None:

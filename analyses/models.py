@@ -1,24 +1,16 @@
-import logging
 import secrets
 import uuid
 from collections.abc import Callable
-from contextlib import suppress
 from datetime import datetime, timedelta
-from typing import Any
 
 from django.conf import settings
-from django.core.files.storage import default_storage
-from django.db import models, transaction
-from django.db.models.signals import post_delete
-from django.dispatch import receiver
+from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.functional import cached_property
 from django.utils.text import slugify
 
 from bioklust.methods import METHODS
-
-logger = logging.getLogger(__name__)
 
 
 class Owner(models.Model):
@@ -186,6 +178,7 @@ class Job(models.Model):
     fraction = models.FloatField(default=0)
     message = models.TextField(blank=True)  # how it ended, or why it is waiting to be tried again
     attempts = models.PositiveSmallIntegerField(default=0)
+    held_bytes = models.BigIntegerField(default=0)  # a block's records and calls, which count towards the quota
     created = models.DateTimeField(auto_now_add=True)
     due = models.DateTimeField(default=timezone.now)  # not to start before
     dispatched = models.DateTimeField(null=True)  # when the broker was last told
@@ -230,11 +223,6 @@ class Job(models.Model):
         """While it waits for its blocks, the work is under way."""
         return self.State(self.State.RUNNING if self.shelf and self.is_active else self.state)
 
-    def discard_attempt(self) -> None:
-        delete_on_commit(self.output)
-        if self.kind == self.Kind.ANALYSIS:
-            delete_on_commit(self.folder(self.attempts))
-
 
 def new_secret() -> str:
     return secrets.token_urlsafe(32)
@@ -271,36 +259,3 @@ class Discarded(models.Model):
     """A stored file or folder still to be deleted, so that a crash or an outage of the storage leaves none behind."""
 
     name = models.CharField(max_length=255)
-
-    def remove(self) -> None:
-        try:
-            if self.name.endswith("/"):
-                with suppress(FileNotFoundError):
-                    for name in default_storage.listdir(self.name)[1]:
-                        default_storage.delete(self.name + name)
-            default_storage.delete(self.name)
-        except Exception:
-            logger.exception("%s could not be deleted, and will be tried again", self.name)
-        else:
-            self.delete()
-
-
-def delete_on_commit(name: str | None) -> None:
-    if name:
-        transaction.on_commit(Discarded.objects.create(name=name).remove)
-
-
-@receiver(post_delete, sender=Upload)
-def _delete_file(instance: Upload, **kwargs: Any) -> None:
-    delete_on_commit(instance.file.name)
-
-
-@receiver(post_delete, sender=Analysis)
-def _delete_bundle(instance: Analysis, **kwargs: Any) -> None:
-    delete_on_commit(instance.bundle.name)
-
-
-@receiver(post_delete, sender=Job)
-def _delete_output(instance: Job, **kwargs: Any) -> None:
-    instance.discard_attempt()
-    delete_on_commit(instance.shelf)

@@ -27,7 +27,8 @@ def storage_limit(owner: Owner) -> int:
 def stored_bytes(owner: Owner) -> int:
     uploads = owner.uploads.aggregate(total=Sum("size", default=0))
     bundles = owner.analyses.aggregate(total=Sum("bundle_bytes", default=0))
-    return uploads["total"] + bundles["total"]
+    blocks = Job.objects.filter(analysis__owner=owner).aggregate(total=Sum("held_bytes", default=0))
+    return uploads["total"] + bundles["total"] + blocks["total"]
 
 
 def unfinished_jobs(owner: Owner) -> QuerySet[Job]:

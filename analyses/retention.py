@@ -7,7 +7,9 @@ from django.core.management import call_command
 from django.db import transaction
 from django.utils import timezone
 
+from analyses import discards
 from analyses.models import Analysis, Discarded, Job, Owner, Upload
+from bioklust.site import outbox
 
 
 def tidy() -> None:
@@ -15,7 +17,8 @@ def tidy() -> None:
         if days:
             _expire(are_guests, days)
     for discarded in Discarded.objects.all():
-        discarded.remove()
+        discards.remove(discarded)
+    outbox.delete_orphans()
     call_command("clearsessions")
 
 

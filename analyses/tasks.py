@@ -49,6 +49,7 @@ def _keep_sweeping() -> None:
     while True:
         try:
             ledger.sweep(resend_all=first)
+            supervisor.clear_scratch()
             first = False
             if settings.ALIVE_FILE:
                 Path(settings.ALIVE_FILE).touch()

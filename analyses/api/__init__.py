@@ -11,7 +11,7 @@ from ninja.security import HttpBearer
 
 from analyses import tokens
 from analyses.api import analyses, datasets, methods
-from analyses.files import DiskFull
+from analyses.files import DiskFull, Lost
 from analyses.quotas import QuotaError
 from bioklust.errors import BioKlustError, TooLargeError
 from bioklust.inputs import AmbiguousInput
@@ -46,7 +46,7 @@ def _refuse(status: int, request: HttpRequest, error: Any) -> HttpResponse:
     return api.create_response(request, {"detail": str(error), **question}, status=status)
 
 
-for kind, status in {BioKlustError: 422, TooLargeError: 413, QuotaError: 429, DiskFull: 507}.items():
+for kind, status in {BioKlustError: 422, Lost: 410, TooLargeError: 413, QuotaError: 429, DiskFull: 507}.items():
     api.add_exception_handler(kind, partial(_refuse, status))
 
 

@@ -9,10 +9,11 @@ from ninja.errors import HttpError
 from ninja.pagination import paginate
 from pydantic import BaseModel, ConfigDict, FiniteFloat
 
-from analyses import access, files, models, services
+from analyses import access, bundles, models, plans, reruns, services
 from analyses.api.datasets import owned_upload
 from analyses.api.paging import Paging
 from analyses.api.refusals import download, or_refusal
+from analyses.bundles import load_result
 from analyses.forms import EmailForm
 from analyses.models import Job, Upload
 from bioklust.bundle.layout import RUN
@@ -27,11 +28,15 @@ router = Router()
 Text = Annotated[str, Field(pattern=r"^[^\x00]*$", max_length=2000)]  # PostgreSQL cannot store a NUL
 
 
-class Submission(BaseModel):
+class Records(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    datasets: list[UUID] = Field(min_length=1, max_length=2000, description="Files of records, read in this order")
+    datasets: list[UUID] = Field([], max_length=2000, description="Files of records, read in this order")
     queries: list[UUID] = Field([], max_length=2000, description="Datasets whose role is queries, read after those")
+
+
+class Submission(Records):
+    datasets: list[UUID] = Field(min_length=1, max_length=2000, description="Files of records, read in this order")
     labels: UUID | None = Field(None, description="A dataset whose role is labels")
     method: Text = Field("auto", json_schema_extra={"enum": list(METHODS)})
     clusters: int | None = Field(None, strict=True, description="For a method that takes it")
@@ -94,8 +99,13 @@ def _upload(request: HttpRequest, id: UUID, role: Upload.Role) -> Upload:
     return upload
 
 
+def _record_uploads(request: HttpRequest, body: Records) -> list[Upload]:
+    asked = {Upload.Role.RECORDS: body.datasets, Upload.Role.QUERIES: body.queries}
+    return [_upload(request, id, role) for role, ids in asked.items() for id in dict.fromkeys(ids)]
+
+
 def _from_bundle(analysis: models.Analysis, name: str, content_type: str) -> StreamingHttpResponse:
-    return StreamingHttpResponse(files.bundle_member(analysis, name), content_type=content_type)
+    return StreamingHttpResponse(bundles.member(analysis, name), content_type=content_type)
 
 
 @router.get("", response=or_refusal({200: list[Analysis]}), url_name="analyses")
@@ -105,7 +115,7 @@ def list_analyses(request: HttpRequest) -> Any:
     return access.owned_analyses(request).select_related("owner").prefetch_related("jobs")
 
 
-@router.post("", response=or_refusal({201: Analysis}, 400, 413, 429), url_name="analyses")
+@router.post("", response=or_refusal({201: Analysis}, 400, 410, 413, 429), url_name="analyses")
 def submit_analysis(request: HttpRequest, body: Submission) -> Any:
     """Checks the files and settings, then queues the analysis. Poll it until it is no longer queued or running."""
     given = body.settings if body.clusters is None else body.settings | {"clusters": body.clusters}
@@ -113,11 +123,10 @@ def submit_analysis(request: HttpRequest, body: Submission) -> Any:
     check_settings(body.method, body.map, settings)
     if body.email and not EmailForm({"email": body.email}).is_valid():
         raise InputError("That is not a whole email address. Write it like name@example.org.")
-    uploads = [_upload(request, id, Upload.Role.RECORDS) for id in dict.fromkeys(body.datasets)]
-    uploads += [_upload(request, id, Upload.Role.QUERIES) for id in dict.fromkeys(body.queries)]
+    uploads = _record_uploads(request, body)
     if body.labels:
         uploads.append(_upload(request, body.labels, Upload.Role.LABELS))
-    plan = services.Plan(uploads, body.method, body.map, body.seed, settings, body.name)
+    plan = plans.Plan(uploads, body.method, body.map, body.seed, settings, body.name)
     return Status(201, services.submit(request, plan, body.email.strip()))
 
 
@@ -140,10 +149,16 @@ def cancel_analysis(request: HttpRequest, id: UUID) -> models.Analysis:
     return _owned(request, id)
 
 
-@router.get("/{id}/predictions", response=or_refusal({200: list[dict[str, Any]]}, 409), url_name="predictions")
+@router.post("/{id}/classify", response=or_refusal({201: Analysis}, 400, 409, 410, 413, 429), url_name="classify")
+def classify_records(request: HttpRequest, id: UUID, body: Records) -> Any:
+    """Puts new records through this finished analysis. The answer is a new analysis, to poll like any other."""
+    return Status(201, reruns.classify_new(request, _finished(request, id), _record_uploads(request, body)))
+
+
+@router.get("/{id}/predictions", response=or_refusal({200: list[dict[str, Any]]}, 409, 410), url_name="predictions")
 def get_predictions(request: HttpRequest, id: UUID) -> HttpResponse:
     """An object for each record, in input order, with the columns of predictions.csv."""
-    result = services.load_result(_finished(request, id))
+    result = load_result(_finished(request, id))
     if result.run.streamed:
         raise HttpError(409, f"Its {result.run.streamed:,} records are too many for JSON. Download predictions.csv.")
     return HttpResponse(
@@ -153,7 +168,7 @@ def get_predictions(request: HttpRequest, id: UUID) -> HttpResponse:
 
 @router.get(
     "/{id}/predictions.csv",
-    response=or_refusal({}, 409),
+    response=or_refusal({}, 409, 410),
     openapi_extra=download("text/csv"),
     url_name="predictions-csv",
 )
@@ -161,13 +176,14 @@ def download_predictions(request: HttpRequest, id: UUID) -> StreamingHttpRespons
     return _from_bundle(_finished(request, id), "predictions.csv", "text/csv; charset=utf-8")
 
 
-@router.get("/{id}/run", response=or_refusal({200: Run}, 409), url_name="run")
+@router.get("/{id}/run", response=or_refusal({200: Run}, 409, 410), url_name="run")
 def get_run(request: HttpRequest, id: UUID) -> StreamingHttpResponse:
     """The bundle's run.json: the evaluation, notices and resolved parameters."""
     return _from_bundle(_finished(request, id), RUN, "application/json")
 
 
-@router.get("/{id}/bundle", response=or_refusal({}, 409), openapi_extra=download("application/zip"), url_name="bundle")
+@router.get(
+    "/{id}/bundle", response=or_refusal({}, 409, 410), openapi_extra=download("application/zip"), url_name="bundle"
+)
 def download_bundle(request: HttpRequest, id: UUID) -> FileResponse:
-    analysis = _finished(request, id)
-    return FileResponse(analysis.bundle.open("rb"), as_attachment=True, filename=analysis.file_name)
+    return bundles.as_download(_finished(request, id))

@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Router, Schema, Status, UploadedFile
 from ninja.pagination import paginate
 
-from analyses import access, files, services
+from analyses import access, files, plans, services
 from analyses.api.paging import Paging
 from analyses.api.refusals import download, or_refusal
 from analyses.models import Upload
@@ -48,7 +48,7 @@ def upload_dataset(
     upload = files.receive(access.owner_of(request), role, file)
     if role == Upload.Role.RECORDS:
         with suppress(AmbiguousInput):  # the analysis's settings can answer
-            services.inspect(services.Plan([upload]))
+            plans.inspect(plans.Plan([upload]))
     files.keep([upload])
     return Status(201, upload)
 
@@ -66,7 +66,10 @@ def delete_dataset(request: HttpRequest, id: UUID) -> Any:
 
 
 @router.get(
-    "/{id}/file", response=or_refusal({}), openapi_extra=download("application/octet-stream"), url_name="dataset-file"
+    "/{id}/file",
+    response=or_refusal({}, 410),
+    openapi_extra=download("application/octet-stream"),
+    url_name="dataset-file",
 )
 def download_dataset(request: HttpRequest, id: UUID) -> FileResponse:
     return files.as_download(owned_upload(request, id))

@@ -10,14 +10,14 @@ from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 from pydantic import ValidationError
 
-from analyses import services
+from analyses import access
 from analyses.models import Analysis
 from bioklust.errors import BioKlustError
 
 
 def visible_analysis(request: HttpRequest, pk: Any) -> Analysis:
     try:
-        return get_object_or_404(services.visible_analyses(request), pk=UUID(str(pk)))
+        return get_object_or_404(access.visible_analyses(request), pk=UUID(str(pk)))
     except ValueError:
         raise Http404 from None
 

@@ -6,11 +6,12 @@ from dash import Input, Output, State, dcc, html, no_update
 from django.http import HttpRequest
 from django.urls import reverse
 
-from analyses import services
+from analyses.bundles import load_result
 from analyses.dashboard.access import visible_analysis
 from analyses.dashboard.app import callback
 from analyses.dashboard.controls import aria
 from analyses.dashboard.panel_cards import key_figures, panel_cards
+from analyses.files import Lost
 from analyses.models import Analysis, Job
 from bioklust.compare import compare, overlays
 from bioklust.errors import InputError
@@ -42,8 +43,15 @@ def comparison(
     if states == shown:
         return no_update
     names = {one: f"{number}. {one.method_title}" for number, one in enumerate(analyses, 1)}
-    results = {one: services.load_result(one) for one in analyses if one.is_done}
-    parts: list[Any] = [_summary(names, results)]
+    results, reasons = {analysis: load_result(analysis)}, {}
+    for one in analyses[1:]:
+        try:
+            results[one] = load_result(one)
+        except Lost as error:
+            reasons[one] = str(error)
+        except InputError:  # it has no result yet
+            reasons[one] = f"{Job.State(one.state).label}. {one.job.message}"
+    parts: list[Any] = [_summary(names, results, reasons)]
     if any(result.run.streamed for result in results.values()):
         parts.append(html.P("Agreement and changes are counted in the sample of reads on the map, not in all of them."))
     if len(analyses) == len(results) == 2:
@@ -53,7 +61,7 @@ def comparison(
     return parts, states, not any(one.job.is_active for one in analyses)
 
 
-def _summary(names: dict[Analysis, str], results: dict[Analysis, Result]) -> html.Div:
+def _summary(names: dict[Analysis, str], results: dict[Analysis, Result], reasons: dict[Analysis, str]) -> html.Div:
     first = next(iter(names))
     figures = {one: {figure.title: figure for figure in result.run.key_figures} for one, result in results.items()}
     titles = list(dict.fromkeys(title for values in figures.values() for title in values))
@@ -68,7 +76,7 @@ def _summary(names: dict[Analysis, str], results: dict[Analysis, Result]) -> htm
             cells.append(html.Td(f"{sum(results[one].run.timings.values()):.1f} s", className="text-nowrap"))
             cells.append(html.Td("–" if one == first else _agreement(first, one)))
         else:
-            cells = [html.Td(f"{Job.State(one.state).label}. {one.job.message}", colSpan=len(titles) + 2)]
+            cells = [html.Td(reasons[one], colSpan=len(titles) + 2)]
         rows.append(html.Tr([html.Th(heading, scope="row"), *cells]))
     likeness = "Correlation" if has_numeric_labels(results[first]) else "Agreement"
     head = html.Tr([html.Th(title, scope="col") for title in ["Analysis", *titles, "Time", f"{likeness} with 1"]])
@@ -91,9 +99,9 @@ def _figure_cell(figure: KeyFigure | None) -> html.Td:
 
 
 def _agreement(first: Analysis, second: Analysis) -> Any:
-    result = services.load_result(first)
+    result = load_result(first)
     try:
-        agreement = compare(result, services.load_result(second)).agreement
+        agreement = compare(result, load_result(second)).agreement
     except InputError:
         return "–"
     return html.A(format(agreement, ".3f" if has_numeric_labels(result) else ".1%"), href=compare_url(first, [second]))
@@ -101,7 +109,7 @@ def _agreement(first: Analysis, second: Analysis) -> Any:
 
 def _pair(first: Analysis, second: Analysis) -> list[Any]:
     try:
-        found = compare(services.load_result(first), services.load_result(second))
+        found = compare(load_result(first), load_result(second))
     except InputError as error:
         return [html.P(str(error), className="alert alert-warning")]
     links = [

@@ -10,7 +10,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 from pydantic import TypeAdapter
 
-from analyses import services
+from analyses.bundles import load_result
 from analyses.dashboard import controls
 from analyses.dashboard.app import callback, in_browser
 from analyses.dashboard.controls import aria
@@ -88,7 +88,7 @@ def map_card(analysis: Analysis, result: Result, opening: str | None) -> html.Se
     Input("map-name", "value"),
 )
 def open_map(request: HttpRequest, analysis: Analysis, name: str) -> list[Any]:
-    result = services.load_result(analysis)
+    result = load_result(analysis)
     MapView(name).check(result)
     chosen = result.maps[name]
     axes = controls.options({axis: chosen.axis_title(axis) for axis in range(len(chosen.axes))})
@@ -132,7 +132,7 @@ def draw(
     in_3d: str,
     *rest: Any,
 ) -> Any:
-    result = services.load_result(analysis)
+    result = load_result(analysis)
     axes, flips, page = rest[: 3 if in_3d == "true" else 2], rest[3:6], rest[6]
     if "" in axes:
         return no_update

@@ -6,7 +6,8 @@ from dash import Input, Output, State, dcc, html, no_update
 from django.http import HttpRequest
 from django.urls import reverse
 
-from analyses import access, services
+from analyses import access
+from analyses.bundles import load_result
 from analyses.dashboard import controls
 from analyses.dashboard.app import callback
 from analyses.dashboard.controls import aria
@@ -32,7 +33,7 @@ def _last_jobs(analysis: Analysis) -> dict[str, Job]:
 
 
 def _offer(request: HttpRequest, analysis: Analysis, jobs: dict[str, Job]) -> list[Any]:
-    missing = [kind for kind in MAPS.values() if kind.name not in services.load_result(analysis).maps]
+    missing = [kind for kind in MAPS.values() if kind.name not in load_result(analysis).maps]
     if analysis.applies:
         return []
     lines: list[Any] = []
@@ -70,6 +71,6 @@ def watch_maps(request: HttpRequest, analysis: Analysis, ticks: int, awaited: li
     if active == awaited:
         return no_update
     analysis.refresh_from_db()  # its bundle may have been replaced since it was read
-    titles = map_titles(services.load_result(analysis))
+    titles = map_titles(load_result(analysis))
     made = next((name for name in awaited if name in titles), no_update)
     return _offer(request, analysis, jobs), active, not active, controls.options(titles), made

@@ -7,7 +7,7 @@ import pandas as pd
 from dash import Input, Output, dcc, html
 from django.http import HttpRequest
 
-from analyses import services
+from analyses.bundles import load_result
 from analyses.dashboard.app import callback
 from analyses.dashboard.controls import aria
 from analyses.models import Analysis
@@ -40,7 +40,7 @@ def focused_row(result: Result, focus: dict[str, Any] | None) -> int | None:
 
 @callback(Output("details", "children"), Input("focus", "data"), prevent_initial_call=True)
 def details(request: HttpRequest, analysis: Analysis, focus: dict[str, Any] | None) -> Any:
-    result = services.load_result(analysis)
+    result = load_result(analysis)
     row = focused_row(result, focus)
     if row is None:
         return PROMPT

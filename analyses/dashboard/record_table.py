@@ -8,7 +8,7 @@ import pandas as pd
 from dash import Input, Output, State, dcc, html, no_update
 from django.http import HttpRequest
 
-from analyses import services
+from analyses.bundles import load_result
 from analyses.dashboard import grid
 from analyses.dashboard.app import callback, in_browser
 from analyses.dashboard.record_details import focused_row
@@ -76,7 +76,7 @@ def _column(result: Result, records: pd.DataFrame, name: str) -> dict[str, Any]:
 @lru_cache(16)
 def _sorted_rows(analysis: Analysis, place: int, descending: bool) -> np.ndarray:
     """Ties keep their input order, and empty cells come last either way."""
-    result = services.load_result(analysis)
+    result = load_result(analysis)
     column = column_at(record_table(result), place)
     keys = numbers(result, str(column.name))
     if keys is None:
@@ -113,7 +113,7 @@ def page_of_rows(request: HttpRequest, analysis: Analysis, asked: dict[str, Any]
     filters = [{"column": place, **test} for place, test in (asked.get("filterModel") or {}).items()]
     rows = listed_rows(analysis, Selection.model_validate(selection | {"filters": filters}), asked.get("sortModel", []))
     page = rows[asked["startRow"] :][:PAGE_ROWS]
-    return {"rowData": grid.row_data(record_table(services.load_result(analysis)), page), "rowCount": len(rows)}
+    return {"rowData": grid.row_data(record_table(load_result(analysis)), page), "rowCount": len(rows)}
 
 
 @callback(
@@ -126,7 +126,7 @@ def page_of_rows(request: HttpRequest, analysis: Analysis, asked: dict[str, Any]
 def place_in_table(
     request: HttpRequest, analysis: Analysis, focus: dict[str, Any], selection: dict[str, Any], asked: Any
 ) -> Any:
-    row = focused_row(services.load_result(analysis), focus)
+    row = focused_row(load_result(analysis), focus)
     if row is None:
         return no_update
     places = np.flatnonzero(listed_rows(analysis, Selection(**selection), (asked or {}).get("sortModel", [])) == row)

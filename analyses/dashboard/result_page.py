@@ -6,7 +6,8 @@ from dash import Input, Output, html
 from django.http import HttpRequest
 from django.urls import reverse
 
-from analyses import access, services
+from analyses import reruns
+from analyses.bundles import load_result
 from analyses.dashboard import controls, record_table
 from analyses.dashboard.app import callback
 from analyses.dashboard.map_card import map_card
@@ -28,15 +29,14 @@ ABOUT = "about"
 
 
 def result_page(request: HttpRequest, analysis: Analysis, opening_map: str | None) -> list[Any]:
-    result = services.load_result(analysis)
+    result = load_result(analysis)
     notices = html.Ul([html.Li(notice) for notice in result.run.notices], className="mb-0 ps-3")
-    may_relabel = access.owns(request, analysis) and not analysis.applies
     records = [
         html.H2("Records", className="visually-hidden"),
         selection_bar(request, analysis, result),
         record_table.table(result),
         # Hidden and not left out, since callbacks name its parts.
-        html.Div(label_form(request, analysis, result), hidden=not may_relabel),
+        html.Div(label_form(request, analysis, result), hidden=not reruns.may_refit(request, analysis)),
     ]
     main = [
         map_card(analysis, result, opening_map),
@@ -77,7 +77,7 @@ def _tabs(result: Result) -> list[Any]:
 
 @callback(Output("evidence", "children"), Input("tab", "data"))
 def evidence(request: HttpRequest, analysis: Analysis, section: str) -> list[Any]:
-    result = services.load_result(analysis)
+    result = load_result(analysis)
     if section in TABS:
         return [html.P(TABS[section][1], className="text-body-secondary"), _section(analysis, result, section)]
     parameters = [(html.Dt(name), html.Dd(str(value))) for name, value in result.run.parameters.items()]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
 
-from analyses import services
+from analyses.bundles import load_result
 from analyses.models import Analysis
 from bioklust.errors import ParameterError
 from bioklust.report.columns import numbers, record_table
@@ -60,7 +60,7 @@ class Selection(Frozen):
 
     def listed(self, analysis: Analysis) -> np.ndarray:
         """Whether each record is in the table: inside an outline, and matching the search and the filters."""
-        listed: np.ndarray = np.ones(len(services.load_result(analysis).predictions), bool)
+        listed: np.ndarray = np.ones(len(load_result(analysis).predictions), bool)
         if self.outlines:
             listed &= np.any([_inside(analysis, outline) for outline in self.outlines], axis=0)
         for word in self.search.casefold().split():
@@ -78,7 +78,7 @@ class Selection(Frozen):
 # The map, the table and each further page of it all ask the same thing, and a finished analysis does not change.
 @lru_cache(32)
 def _inside(analysis: Analysis, outline: Outline) -> np.ndarray:
-    result = services.load_result(analysis)
+    result = load_result(analysis)
     outline.view.check(result)
     x, y = np.ascontiguousarray(outline.view.coordinates(result).T[:2])
     corners = np.array(outline.corners)
@@ -105,14 +105,14 @@ def distinct_cells(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
 
 @lru_cache(32)
 def _mentioning(analysis: Analysis, word: str) -> np.ndarray:
-    table = record_table(services.load_result(analysis))
+    table = record_table(load_result(analysis))
     columns = [distinct_cells(column) for _, column in table.select_dtypes(exclude="number").items()]
     return np.any([TEXT_TESTS["contains"](cells, word)[codes] for codes, cells in columns], axis=0)
 
 
 @lru_cache(32)
 def _passing(analysis: Analysis, test: TextFilter | NumberFilter) -> np.ndarray:
-    result = services.load_result(analysis)
+    result = load_result(analysis)
     column = column_at(record_table(result), test.column)
     if isinstance(test, TextFilter):
         codes, cells = distinct_cells(column)

@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 from pydantic import TypeAdapter
 
-from analyses import services
+from analyses.bundles import load_result
 from analyses.dashboard import controls
 from analyses.dashboard.app import callback, in_browser
 from analyses.dashboard.record_table import search_box
@@ -32,7 +32,7 @@ LABELLINGS = TypeAdapter(list[Labelling])
 
 def new_labels(analysis: Analysis, labellings: list[Labelling]) -> dict[str, str]:
     """By record id. Where two labellings overlap, the later wins."""
-    ids = services.load_result(analysis).predictions["id"]
+    ids = load_result(analysis).predictions["id"]
     return {
         record: one.label.strip()
         for one in labellings
@@ -91,7 +91,7 @@ def count_selected(request: HttpRequest, analysis: Analysis, picked: dict[str, A
     selection = Selection(**picked)
     chosen = selection.chosen(analysis)
     if selection.is_empty:
-        streamed = services.load_result(analysis).run.streamed
+        streamed = load_result(analysis).run.streamed
         return f"A sample: {len(chosen):,} of {streamed:,}" if streamed else f"All {len(chosen):,} records", True
     return f"{chosen.sum():,} of {len(chosen):,} {'ticked' if selection.ticked else 'selected'}", False
 

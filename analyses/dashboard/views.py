@@ -13,7 +13,8 @@ from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header, urlencode
 from django.views.decorators.http import require_GET, require_POST
 
-from analyses import access, files, services
+from analyses import bundles, reruns, services
+from analyses.bundles import load_result
 from analyses.dashboard.access import finished_analysis, refusing_bad_input, visible_analysis
 from analyses.dashboard.compare_page import compare_url
 from analyses.dashboard.map_card import FORMATS, VIEWS
@@ -57,7 +58,7 @@ def _download(name: str, content_type: str, parts: Iterable[bytes]) -> HttpRespo
 def figure(request: HttpRequest, analysis: Analysis) -> HttpResponseBase:
     from bioklust.report.static_map import static_map  # Matplotlib is slow to import, and seldom wanted here
 
-    result, view = services.load_result(analysis), VIEWS.validate_json(request.GET.get("view", ""))
+    result, view = load_result(analysis), VIEWS.validate_json(request.GET.get("view", ""))
     view.check(result)
     if (format := request.GET.get("format")) not in FORMATS:
         raise BadRequest("Unknown format.")
@@ -67,7 +68,7 @@ def figure(request: HttpRequest, analysis: Analysis) -> HttpResponseBase:
 @require_POST  # a lasso's outline may not fit in a URL
 @of_analysis
 def records(request: HttpRequest, analysis: Analysis) -> HttpResponseBase:
-    result = services.load_result(analysis)
+    result = load_result(analysis)
     rows = np.flatnonzero(Selection.model_validate_json(request.POST.get("selection", "")).chosen(analysis))
     if request.POST.get("format") == "fasta" and isinstance(result.records, Sequences):
         return _download("records.fasta", "text/plain; charset=utf-8", fasta_records(result, rows))
@@ -80,17 +81,17 @@ def records(request: HttpRequest, analysis: Analysis) -> HttpResponseBase:
 @of_analysis
 def table(request: HttpRequest, analysis: Analysis, name: str) -> HttpResponseBase:
     """A panel of the result, of one of its maps (?map=) or of its comparison with another (?with=)."""
-    result = services.load_result(analysis)
+    result = load_result(analysis)
     panels = result.panels
     if chosen := result.maps.get(request.GET.get("map", "")):
         panels = chosen.panels
     elif "with" in request.GET:
-        panels = compare(result, services.load_result(finished_analysis(request, request.GET["with"]))).panels
+        panels = compare(result, load_result(finished_analysis(request, request.GET["with"]))).panels
     for panel in panels:
         if panel.file_name == name:
             kind = "tab-separated-values" if name.endswith(".tsv") else "csv"
             is_sample = result.run.streamed and panel.covers_queries
-            parts = files.bundle_member(analysis, f"tables/{name}") if is_sample else panel_file(panel)
+            parts = bundles.member(analysis, f"tables/{name}") if is_sample else panel_file(panel)
             return _download(name, f"text/{kind}; charset=utf-8", parts)
     raise Http404
 
@@ -103,7 +104,7 @@ def relabel(request: HttpRequest, analysis: Analysis) -> HttpResponseBase:
     labels = new_labels(analysis, [*LABELLINGS.validate_json(request.POST.get("kept", "[]")), latest])
     if not labels:
         raise InputError("No record was labelled. Select some records, then type their label.")
-    return redirect(services.relabel_and_rerun(request, analysis, labels))
+    return redirect(reruns.relabel_and_rerun(request, analysis, labels))
 
 
 @require_POST
@@ -116,7 +117,7 @@ def add_map(request: HttpRequest, analysis: Analysis) -> HttpResponseBase:
 @require_POST
 @of_analysis
 def compare_methods(request: HttpRequest, analysis: Analysis) -> HttpResponseBase:
-    others = services.compare_methods(request, analysis)
+    others = reruns.compare_methods(request, analysis)
     return redirect(compare_url(analysis, others))
 
 
@@ -124,11 +125,12 @@ def compare_methods(request: HttpRequest, analysis: Analysis) -> HttpResponseBas
 @allow_dash
 @of_analysis
 def comparison(request: HttpRequest, analysis: Analysis) -> HttpResponseBase:
+    load_result(analysis)  # if it is lost, its own page says so
     others = [visible_analysis(request, pk) for pk in dict.fromkeys(request.GET.getlist("with"))]
     context = {
         "analysis": analysis,
         "others": [other for other in others if other != analysis],
-        "is_owner": access.owns(request, analysis),
-        "candidates": services.comparable_analyses(request, analysis),
+        "may_refit": reruns.may_refit(request, analysis),
+        "candidates": reruns.comparable_analyses(request, analysis),
     }
     return render(request, "dashboard/compare.html", context)

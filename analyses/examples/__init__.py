@@ -8,7 +8,7 @@ from django.core.files.base import ContentFile
 
 from analyses import files
 from analyses.models import Owner, Upload
-from analyses.services import Plan
+from analyses.plans import Plan
 
 FOLDER = Path(__file__).parent
 

@@ -19,9 +19,15 @@ def _save(name: str, path: Path) -> None:
         default_storage.save(name, File(file))
 
 
-def split(job: Job, work: steps.Work, progress: Progress) -> int:
-    folder = job.folder(job.attempts)
-    return steps.split(work, Shelf(default_storage.open, lambda name, path: _save(folder + name, path)), progress)
+def split(job: Job, work: steps.Work, progress: Progress) -> tuple[int, int]:
+    """How many blocks there are, and how many bytes they take."""
+    sizes = []
+
+    def keep(name: str, path: Path) -> None:
+        sizes.append(path.stat().st_size)
+        _save(job.folder(job.attempts) + name, path)
+
+    return steps.split(work, Shelf(default_storage.open, keep), progress), sum(sizes)
 
 
 def call(block: Job, progress: Progress) -> None:

@@ -13,7 +13,8 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 
 from analyses import mail
-from analyses.files import DISK_FULL, as_inputs, is_disk_full, read_bundle, uploads_of
+from analyses.bundles import open_bundle, read_result
+from analyses.files import DISK_FULL, as_inputs, is_disk_full, uploads_of
 from analyses.jobs.ledger import BLOCKS_SHARE, SPLIT_SHARE
 from analyses.models import Analysis, Job
 from bioklust.bundle.read import load
@@ -37,6 +38,7 @@ class Progress:
 class Done:
     message: str = ""
     changes: dict[str, str | int] = field(default_factory=dict)  # to the analysis, where there is a new bundle
+    held_bytes: int = 0  # of a block's calls
 
 
 @dataclass
@@ -53,6 +55,7 @@ class TryAgain:
 @dataclass
 class Split:
     blocks: int
+    held_bytes: int
 
 
 class NotSmall:
@@ -99,11 +102,11 @@ def _analyse(job: Job, report: Report) -> Outcome:
     if not analysis.applies:
         work = Work.of_analysis(records, labels, analysis.method, analysis.map, analysis.seed, **analysis.settings)
     elif earlier := Analysis.objects.filter(pk=analysis.applies).first():
-        work = Work.of_prediction(read_bundle(earlier.bundle.name), records, limits().block_records)
+        work = Work.of_prediction(read_result(earlier), records, limits().block_records)
     else:
         return Failed("The analysis that was to classify these records has been deleted. Run it again first.")
     if work.stream:
-        return Split(blocks.split(job, work, lambda stage, fraction: report(stage, SPLIT_SHARE * fraction)))
+        return Split(*blocks.split(job, work, lambda stage, fraction: report(stage, SPLIT_SHARE * fraction)))
     result = work.in_memory(work.inputs, progress=lambda stage, fraction: report(stage, 0.9 * fraction))
     return _store(job, result, report)
 
@@ -112,14 +115,14 @@ def _call_block(job: Job, report: Report) -> Outcome:
     from analyses.jobs import blocks
 
     blocks.call(job, report)
-    return Done()
+    return Done(held_bytes=default_storage.size(job.output))
 
 
 def _add_map(job: Job, report: Report) -> Outcome:
     from bioklust.pipeline import add_map
 
     report("Drawing the map", 0.1)
-    with job.analysis.bundle.open("rb") as bundle:  # the rows of streamed records are copied from it
+    with open_bundle(job.analysis) as bundle:  # the rows of streamed records are copied from it
         result = load(bundle)
         add_map(result, job.arguments["name"])
         return _store(job, result, report)

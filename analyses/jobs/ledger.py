@@ -16,7 +16,8 @@ from django.utils import timezone
 from kombu.exceptions import OperationalError
 
 from analyses import quotas
-from analyses.models import Analysis, Job, delete_on_commit
+from analyses.discards import delete_on_commit, discard_attempt
+from analyses.models import Analysis, Job
 from bioklust.site.celery import app
 
 logger = logging.getLogger(__name__)
@@ -118,10 +119,11 @@ def beat(job: Job) -> bool:
 
 
 @transaction.atomic
-def finish(job: Job, message: str, changes: dict[str, Any]) -> None:
+def finish(job: Job, message: str, changes: dict[str, Any], held_bytes: int = 0) -> None:
     """End an attempt that worked, and make its changes to the analysis."""
     _lock_analysis_job([job.analysis_id])
-    if not _held(job).update(state=Job.State.DONE, message=message, fraction=1, finished=timezone.now()):
+    done = {"state": Job.State.DONE, "message": message, "fraction": 1, "finished": timezone.now()}
+    if not _held(job).update(**done, held_bytes=F("held_bytes") + held_bytes):
         abandon(job)
         return
     if changes:
@@ -135,7 +137,7 @@ def finish(job: Job, message: str, changes: dict[str, Any]) -> None:
 
 
 @transaction.atomic
-def split(job: Job, blocks: int) -> None:
+def split(job: Job, blocks: int, held_bytes: int) -> None:
     """End an attempt that divided the records. The job starts again, to join them, when every block is done."""
     arguments = job.arguments | {"split": job.attempts}
     if not _held(job).update(
@@ -143,10 +145,8 @@ def split(job: Job, blocks: int) -> None:
     ):
         abandon(job)
         return
-    Job.objects.bulk_create(
-        Job(analysis=job.analysis, kind=Job.Kind.BLOCK, queue=Job.Queue.LARGE, arguments={"number": number})
-        for number in range(blocks)
-    )
+    alike = {"kind": Job.Kind.BLOCK, "queue": Job.Queue.LARGE, "held_bytes": held_bytes // blocks}
+    Job.objects.bulk_create(Job(analysis=job.analysis, arguments={"number": each}, **alike) for each in range(blocks))
     _show_blocks_done(job.analysis)
     _dispatch_on_commit(job)
 
@@ -174,7 +174,7 @@ def _lock_analysis_job(analyses: list[UUID]) -> list[Job]:
 
 def abandon(job: Job) -> None:
     """Clear up after an attempt that did not finish."""
-    job.discard_attempt()
+    discard_attempt(job)
     _dispatch_on_commit(job)
 
 
@@ -211,6 +211,9 @@ def cancel(jobs: QuerySet[Job]) -> None:
     active = jobs.filter(state__in=Job.ACTIVE)
     own = _lock_analysis_job([job.analysis_id for job in active if job.kind in (Job.Kind.ANALYSIS, Job.Kind.BLOCK)])
     chosen = Job.objects.filter(pk__in=[job.pk for job in [*own, *active]], state__in=Job.ACTIVE)
+    for job in chosen.select_for_update():  # locked, so that none finishes meanwhile and loses its bundle
+        if job.state == Job.State.RUNNING:
+            discard_attempt(job)  # its supervisor may be dead
     chosen.update(state=Job.State.CANCELLED, message="", finished=timezone.now())
     for job in own:
         _clear_blocks(job)

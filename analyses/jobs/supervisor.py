@@ -5,10 +5,13 @@ Only killing a process stops native code or frees its memory, so cancelling and 
 
 import logging
 import multiprocessing
+import shutil
 import tempfile
 import time
 from contextlib import suppress
 from multiprocessing.connection import Connection
+from pathlib import Path
+from zlib import crc32
 
 import psutil
 from django.conf import settings
@@ -34,9 +37,23 @@ def start_forkserver() -> None:
     probe.join()
 
 
+def _scratch_prefix(job: Job | None = None) -> str:
+    """It names this installation, since others may use the same temporary folder."""
+    return f"bioklust-job-{crc32(bytes(settings.DATA_DIR)):x}-" + (f"{job.pk}-{job.attempts}-" if job else "")
+
+
+def clear_scratch() -> None:
+    """Delete the temporary files of attempts whose worker was killed."""
+    folders = list(Path(tempfile.gettempdir()).glob(_scratch_prefix() + "*"))  # first, since a job may start meanwhile
+    in_use = tuple(map(_scratch_prefix, Job.objects.filter(state=Job.State.RUNNING)))
+    for folder in folders:
+        if not folder.name.startswith(in_use):
+            shutil.rmtree(folder, ignore_errors=True)
+
+
 def supervise(job: Job) -> None:
     receiver, sender = processes.Pipe(duplex=False)
-    with tempfile.TemporaryDirectory(prefix="bioklust-job-") as scratch, receiver:
+    with tempfile.TemporaryDirectory(prefix=_scratch_prefix(job)) as scratch, receiver:
         process = processes.Process(target=child.main, args=(job.pk, job.attempts, scratch, sender))
         with sender:
             process.start()
@@ -51,9 +68,9 @@ def supervise(job: Job) -> None:
 def record(job: Job, outcome: child.Outcome | None) -> None:
     match outcome:
         case child.Done():
-            ledger.finish(job, outcome.message, outcome.changes)
+            ledger.finish(job, outcome.message, outcome.changes, outcome.held_bytes)
         case child.Split():
-            ledger.split(job, outcome.blocks)
+            ledger.split(job, outcome.blocks, outcome.held_bytes)
         case child.Failed():
             ledger.fail(job, outcome.message)
         case child.TryAgain():

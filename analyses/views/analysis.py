@@ -9,9 +9,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from analyses import access, mail, services
+from analyses import access, bundles, files, mail, reruns, services
 from analyses.forms import EmailForm
-from analyses.models import Analysis, Job
+from analyses.models import Analysis, Job, Upload
 from bioklust.errors import BioKlustError
 from bioklust.site.dash import allow_dash
 
@@ -40,8 +40,11 @@ def page(request: HttpRequest, pk: UUID) -> HttpResponse:
         "is_owner": access.owns(request, analysis),
     }
     context |= _email_context(analysis)
-    if analysis.state == Job.State.DONE and (records := services.load_result(analysis).records) is not None:
-        context["new_records"] = f"{records.noun}s"
+    if analysis.state == Job.State.DONE:
+        try:
+            context |= {"result": bundles.load_result(analysis), "may_refit": reruns.may_refit(request, analysis)}
+        except files.Lost as error:
+            context["lost"] = str(error)
     return render(request, "analyses/analysis.html", context)
 
 
@@ -82,7 +85,7 @@ def bundle(request: HttpRequest, pk: UUID) -> FileResponse:
     analysis = _visible(request, pk)
     if not analysis.is_done:
         raise Http404
-    return FileResponse(analysis.bundle.open("rb"), as_attachment=True, filename=analysis.file_name)
+    return bundles.as_download(analysis)
 
 
 @require_safe
@@ -90,14 +93,15 @@ def bundle(request: HttpRequest, pk: UUID) -> FileResponse:
 def emailed_bundle(request: HttpRequest, token: str) -> FileResponse:
     if not (analysis := mail.linked_analysis(token)):
         raise Http404
-    return FileResponse(mail.light_bundle(analysis), as_attachment=True, filename=analysis.file_name)
+    return bundles.as_download(analysis, light=True)
 
 
 @require_POST
 def classify(request: HttpRequest, pk: UUID) -> HttpResponse:
     analysis = _visible(request, pk)
+    uploads = [files.receive(analysis.owner, Upload.Role.RECORDS, each) for each in request.FILES.getlist("records")]
     try:
-        return redirect(services.classify_new(request, analysis, list(request.FILES.getlist("records"))))
+        return redirect(reruns.classify_new(request, analysis, uploads))
     except BioKlustError as error:
         messages.error(request, str(error))
         return redirect(analysis)

@@ -11,11 +11,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from analyses import access, files, services
+from analyses import access, files, plans, services
 from analyses.examples import EXAMPLES
 from analyses.forms import AnalysisForm, stored_uploads
 from analyses.models import Analysis, Upload
-from analyses.services import Plan
+from analyses.plans import Plan
 from bioklust.errors import BioKlustError, InputError, TooLargeError
 from bioklust.inputs import AmbiguousInput, Preview, ReadOptions
 from bioklust.inputs.dataset import Role
@@ -39,7 +39,7 @@ def home(request: HttpRequest) -> HttpResponse:
                 form.suit(summary)
                 context |= {"preview": summary, "classes": list(summary.classes.items()), **_roles(summary, form)}
             if valid and "preview" in request.POST:
-                services.check(form.plan())
+                plans.check(form.plan())
             elif valid:
                 return _go_to(request, services.submit(request, form.plan(), form.cleaned_data["email"]))
         except AmbiguousInput as question:
@@ -87,7 +87,7 @@ def _read_and_keep(form: AnalysisForm) -> Preview:
     plan = form.plan()
     chosen = [upload for upload in plan.uploads if upload != form.pasted_upload]
     try:
-        summary, _ = services.inspect(plan)
+        summary, _ = plans.inspect(plan)
     except TooLargeError:
         raise
     except AmbiguousInput:
@@ -97,7 +97,7 @@ def _read_and_keep(form: AnalysisForm) -> Preview:
         records = [upload for upload in plan.uploads if upload.role in files.RECORD_ROLES]
         if records != plan.uploads:  # perhaps only the labels are at fault
             with suppress(BioKlustError):
-                services.inspect(replace(plan, uploads=records, settings={}))
+                plans.inspect(replace(plan, uploads=records, settings={}))
                 files.keep(upload for upload in chosen if upload in records)
         raise
     files.keep(chosen)

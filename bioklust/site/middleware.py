@@ -7,7 +7,7 @@ from django.http.request import split_domain_port, validate_host
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
-from analyses.files import DISK_FULL, is_disk_full
+from analyses.files import DISK_FULL, Lost, is_disk_full
 from bioklust.limits import limits
 
 View = Callable[[HttpRequest], HttpResponse]
@@ -62,7 +62,12 @@ class UploadGuard(MiddlewareMixin):
         return _refusal(request, 507, DISK_FULL) if is_disk_full(error) else None
 
 
-def _refusal(request: HttpRequest, status: int, reason: str) -> HttpResponse:
+class LostFiles(MiddlewareMixin):
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        return _refusal(request, 410, str(error), "That cannot be opened") if isinstance(error, Lost) else None
+
+
+def _refusal(request: HttpRequest, status: int, reason: str, title: str = "That could not be stored") -> HttpResponse:
     if request.path_info.startswith("/api/"):
         return JsonResponse({"detail": reason}, status=status)
-    return render(request, "refusal.html", {"title": "That could not be stored", "reason": reason}, status=status)
+    return render(request, "refusal.html", {"title": title, "reason": reason}, status=status)

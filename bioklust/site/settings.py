@@ -91,6 +91,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "bioklust.site.middleware.HostedPages",
+    "bioklust.site.middleware.LostFiles",
     "django_plotly_dash.middleware.BaseMiddleware",
 ]
 ROOT_URLCONF = "bioklust.site.urls"

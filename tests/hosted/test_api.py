@@ -11,7 +11,7 @@ import bioklust
 from bioklust.bundle.tables import csv_bytes
 from bioklust.methods import METHODS
 from tests.hosted.stack import Person
-from tests.web.steps import LABELS, fasta, file
+from tests.web.steps import LABELS, fasta, file, finished, work
 
 BIN = Path(sys.executable).parent
 
@@ -115,3 +115,17 @@ def test_methods_come_with_their_settings(member):
     assert [method["name"] for method in member.get("/api/v1/methods").json()] == list(METHODS)
     kmeans = member.get("/api/v1/methods/kmeans").json()
     assert "clusters" in kmeans["parameters"] and "label_column" in kmeans["general_settings"]
+
+
+@pytest.mark.parametrize(("role", "field"), [("records", "datasets"), ("queries", "queries")])
+def test_new_records_are_classified_by_a_finished_analysis(member, role, field):
+    def classify(analysis, **body):
+        return member.post(f"/api/v1/analyses/{analysis}/classify", body, content_type="application/json")
+
+    fit, body = finished(member, labels=LABELS).pk, {field: [upload(member, fasta(4, "new"), role).json()["id"]]}
+    assert classify(fit).status_code == 422
+    new = classify(fit, **body).json()["id"]
+    assert classify(new, **body).status_code == 409
+    work()
+    rows = member.get(f"/api/v1/analyses/{new}/predictions").json()
+    assert {row["id"]: row["label"] for row in rows} == {"new0": "bat", "new1": "cat", "new2": "bat", "new3": "cat"}

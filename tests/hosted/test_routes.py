@@ -13,7 +13,7 @@ from django.core import signing
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
-from analyses import mail
+from analyses import bundles, mail
 from analyses.models import Upload
 from tests.hosted.people import account, share_link
 from tests.web.steps import LABELS, fasta, file, finished, work
@@ -42,6 +42,7 @@ ROUTES = {
         emails cancel classify shares share revoke-share dashboard-relabel dashboard-add-map dashboard-compare-methods
         download-file delete-file revoke-token delete-analysis
         api:dataset api:dataset-file api:analysis api:cancel api:predictions api:predictions-csv api:run api:bundle
+        api:classify
     """,
     CALLBACKS: "the_django_plotly_dash:app-update-component",
 }
@@ -104,11 +105,13 @@ class Scene:
         values = {"pk": pk, "id": pk, "link": self.link.pk, "token": wrong_link, "ident": "dashboard"}
         values |= {"app_label": "analyses", "content_type_id": 1, "object_id": 1}
         if route.name == "dashboard-table":
-            values["name"] = mail.read_bundle(self.analysis.bundle.name).panels[0].file_name
+            values["name"] = bundles.read_result(self.analysis).panels[0].file_name
         return reverse(route.name, kwargs={name: values.get(name, "x") for name in route.arguments})
 
     def answers(self, client, route):
         url, fields = self.url(route), FIELDS.get(route.name, {})
+        if route.name == "api:classify":
+            return [client.post(url, {"datasets": [self.upload.pk]}, content_type="application/json")]
         return [client.get(url, fields), client.post(url, fields), client.put(url), client.delete(url)]
 
 

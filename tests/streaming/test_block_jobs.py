@@ -4,10 +4,11 @@ from zipfile import ZipFile
 import pytest
 from playwright.sync_api import expect
 
-from analyses import mail, quotas
+from analyses import mail, quotas, reruns
 from analyses.dashboard.compare_page import comparison
 from analyses.jobs import child, ledger, supervisor
 from analyses.models import Analysis, Job
+from bioklust.errors import InputError
 from tests.live import Server, serious_findings, wait_for_result
 from tests.streaming.reads import READS, REFERENCE, SMALL_LIMITS, TAXONOMY
 from tests.web.steps import file, post, stored, submit, text, work
@@ -78,6 +79,17 @@ def test_ending_an_analysis_stops_its_blocks_and_leaves_no_file(blocks, guest, s
     assert not leftovers(site)
 
 
+def test_blocks_count_towards_storage_until_their_analysis_ends(blocks, guest, site, settings):
+    owner = blocks[0].analysis.owner
+    run(ledger.claim(blocks[0].pk))
+    on_disk = sum(path.stat().st_size for path in stored(site))
+    assert quotas.stored_bytes(owner) == pytest.approx(on_disk, abs=len(blocks))
+    settings.GUEST_STORAGE_BYTES = on_disk - 100
+    assert "You may store" in text(post(guest, **fields()))
+    guest.post(f"{blocks[0].analysis.get_absolute_url()}cancel/")
+    assert quotas.stored_bytes(owner) == sum(path.stat().st_size for path in stored(site))
+
+
 def test_an_interrupted_division_leaves_no_file(guest, site, small_limits):
     job = ledger.claim(submit(guest, **fields()).job.pk)
     outcome = child.run(job, lambda stage, fraction: None)
@@ -117,6 +129,8 @@ def test_real_workers_classify_queries_from_the_form_and_from_the_result_page(pa
         wait_for_result(page)
         expect(page.locator("#notices")).to_contain_text("All 134 queries were classified")
         expect(page.locator("#selected-count")).to_have_text("A sample: 52 of 152")
+        expect(page.get_by_role("button", name="Label and re-run")).to_have_count(0)
+        expect(page.get_by_role("button", name="Compare methods")).to_have_count(0)
         page.get_by_role("tab", name="Groups").click()
         link = page.locator("a[href$='taxonomy.tsv']").get_attribute("href")
         assert page.request.get(server.url + link).body() == (held / "tables/taxonomy.tsv").read_bytes()
@@ -146,3 +160,5 @@ def test_a_comparison_says_that_it_counts_only_the_sample(blocks, guest):
     request, first = guest.get("/history/").wsgi_request, Analysis.objects.last()
     shown = str(comparison(request, first, 0, None, {"others": str(other.pk)}))
     assert "in the same group in both" in shown and "counted in the sample" in shown
+    with pytest.raises(InputError, match="edit the label file"):
+        reruns.relabel_and_rerun(request, first, {})

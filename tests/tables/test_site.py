@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
-from analyses import services
+from analyses import reruns
+from analyses.bundles import load_result
 from tests.live import serious_findings, wait_for_result
 from tests.tables.made import REGRESSIONS, two_classes
 from tests.web.conftest import guest, site  # noqa: F401
@@ -25,11 +26,11 @@ def test_the_form_offers_only_methods_that_suit_the_upload(guest):  # noqa: F811
 def test_relabelling_keeps_the_old_response_out_of_the_features(guest):  # noqa: F811
     first = finished(guest, sequences=[file("t.csv", TABLE)], method="linear-regression", **{"read-label_column": "g0"})
     request = guest.get("/").wsgi_request
-    second = services.relabel_and_rerun(request, first, {"3": "2.5"})
+    second = reruns.relabel_and_rerun(request, first, {"3": "2.5"})
     work()
     second.refresh_from_db()
-    assert services.load_result(second).records.names == ["g1", "g2", "mass, dry"]
-    assert {each.method for each in services.compare_methods(request, first)} == set(REGRESSIONS[1:])
+    assert load_result(second).records.names == ["g1", "g2", "mass, dry"]
+    assert {each.method for each in reruns.compare_methods(request, first)} == set(REGRESSIONS[1:])
 
 
 def test_roles_are_changed_in_the_preview_and_the_regression_is_shown(server, page):

@@ -1,7 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from analyses import services
+from analyses import reruns
+from analyses.bundles import load_result
 from analyses.models import Analysis, Upload
 from tests.live import serious_findings, wait_for_result
 from tests.web.steps import LABELS, fasta, file, finished, submit, text, work
@@ -44,7 +45,7 @@ def test_the_result_outlives_the_analysis_that_made_it_but_a_waiting_job_says_wh
     analysis.delete()
     work()
     second, first = Analysis.objects.all()
-    assert services.load_result(first).predictions.label.tolist() == ["bat", "cat"] * 2
+    assert load_result(first).predictions.label.tolist() == ["bat", "cat"] * 2
     assert "has been deleted" in second.job.message
 
 
@@ -54,7 +55,7 @@ def test_a_classification_never_passes_for_a_fit_of_its_records(client):
     client.post(f"{earlier.get_absolute_url()}classify/", {"records": file("new.fasta", fasta(12, "new"))})
     applied = Analysis.objects.first()
     fitted = submit(client, sequences=[file("new.fasta", fasta(12, "new"))], method="gmm")
-    others = services.compare_methods(client.get("/history/").wsgi_request, fitted)
+    others = reruns.compare_methods(client.get("/history/").wsgi_request, fitted)
     assert applied not in others and "kmeans" in [other.method for other in others]
 
     page = text(client.post(f"{applied.get_absolute_url()}cancel/", follow=True))

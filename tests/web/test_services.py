@@ -1,6 +1,7 @@
 import pytest
 
-from analyses import services
+from analyses import reruns, services
+from analyses.bundles import load_result
 from analyses.models import Analysis, Job, Upload
 from bioklust.errors import InputError
 from bioklust.methods import METHODS
@@ -13,10 +14,10 @@ def asker(guest):
 
 
 def relabelled(asker, analysis, labels):
-    new = services.relabel_and_rerun(asker, analysis, labels)
+    new = reruns.relabel_and_rerun(asker, analysis, labels)
     work()
     new.refresh_from_db()
-    return services.load_result(new)
+    return load_result(new)
 
 
 def test_relabelling_makes_a_new_analysis_and_keeps_the_other_labels_and_metadata(guest, asker):
@@ -26,7 +27,7 @@ def test_relabelling_makes_a_new_analysis_and_keeps_the_other_labels_and_metadat
     result = relabelled(asker, analysis, {"s2": "?", "s3": "=PB1", "s4": " NA "})
     assert result.predictions.given_label.tolist()[:6] == ["NA", "HA", "", "=PB1", "NA", ""]
     assert result.metadata.country.tolist()[:2] == ["Peru", "Chile"]
-    assert services.load_result(analysis).predictions.given_label[3] == "HA"
+    assert load_result(analysis).predictions.given_label[3] == "HA"
 
 
 def test_labels_that_came_from_file_names_can_be_corrected(guest, asker):
@@ -40,19 +41,19 @@ def test_a_new_map_replaces_the_bundle_while_the_analysis_stays_viewable(guest, 
     services.request_map(asker, analysis, "tsne")
     services.request_map(asker, analysis, "tsne")
     assert analysis.jobs.filter(kind="map").count() == 1
-    assert list(services.load_result(analysis).maps) == ["pca"]
+    assert list(load_result(analysis).maps) == ["pca"]
     work()
-    assert list(services.load_result(Analysis.objects.get()).maps) == ["pca", "tsne"]
+    assert list(load_result(Analysis.objects.get()).maps) == ["pca", "tsne"]
     assert len(stored(site / "bundles")) == 1
 
 
 def test_comparing_runs_each_suited_method_once_with_the_same_clusters(guest, asker):
     analysis = submit(guest, labels=LABELS, method="gmm", **{"gmm-clusters": 3, "gmm-k_min": 2})
-    others = services.compare_methods(asker, analysis)
+    others = reruns.compare_methods(asker, analysis)
     suited = {name for name, each in METHODS.items() if each.needs != "numbers" and "sequences" in each.takes}
     assert {other.method for other in others} == suited - {"gmm"}
     assert next(other for other in others if other.method == "kmeans").settings == {"clusters": 3}
-    assert services.compare_methods(asker, analysis) == others
+    assert reruns.compare_methods(asker, analysis) == others
 
 
 def test_comparable_analyses_have_the_same_records_whatever_the_file(guest, asker, owner):
@@ -60,7 +61,7 @@ def test_comparable_analyses_have_the_same_records_whatever_the_file(guest, aske
     same = submit(guest, sequences=[file("windows.fa", fasta().replace("\n", "\r\n"))], labels=LABELS)
     submit(guest, sequences=[file("viruses.fasta", fasta(11))])
     submit(owner)
-    assert list(services.comparable_analyses(asker, analysis)) == [same]
+    assert list(reruns.comparable_analyses(asker, analysis)) == [same]
 
 
 def test_a_file_in_use_cannot_be_deleted(guest):
@@ -74,7 +75,7 @@ def test_a_result_outlives_its_files_and_deleting_leaves_nothing(guest, asker, s
     guest.post(f"/files/{Upload.objects.get().pk}/delete/")
     assert "viruses.fasta (deleted)" in text(guest.get(analysis.get_absolute_url()))
     with pytest.raises(InputError, match=r"viruses\.fasta has been deleted"):
-        services.relabel_and_rerun(asker, analysis, {"s0": "bat"})
+        reruns.relabel_and_rerun(asker, analysis, {"s0": "bat"})
     guest.post(f"/analyses/{analysis.pk}/delete/")
     assert not stored(site) and not Job.objects.exists()
 
