@@ -96,7 +96,8 @@ def _is_title(row: list[str], widest: int) -> bool:
 
 def _is_units(row: list[str], following: list[str]) -> bool:
     """It has no number, and no id where the next row has one. Without ids, it must be more than a row of gaps."""
-    if row[0] or not following[0] or any(map(_is_number, row)):
+    has_id = row[0].casefold() not in ("", "-", "unit", "units")
+    if has_id or not following[0] or any(map(_is_number, row)) or not any(map(_is_number, following)):
         return False
     return not _is_number(following[0]) or any(cell.casefold() not in MISSING for cell in row)
 

@@ -6,6 +6,8 @@ from collections.abc import Collection
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 
+import numpy as np
+
 from bioklust.errors import InputError
 from bioklust.inputs.dataset import Role
 from bioklust.inputs.labels import fold, spelt_like
@@ -18,6 +20,7 @@ from bioklust.inputs.wording import shorten, some
 _ALSO_LABELS = ("class", "target", "response")
 # A heading such as "id" names an id. One such as "acc_rate" or "genome" may as well name a measurement.
 _SURELY_ID = re.compile(r"(.*[ _.\-])?id|(sample|subject|patient)(id|[ _.\-]?(name|no|number))?", re.IGNORECASE)
+_DATE = re.compile(r"(?<![a-z])(date|day)(?![a-z])", re.IGNORECASE)
 _MOST_LEVELS = 100
 
 
@@ -131,9 +134,18 @@ def _mostly_differ(column: Column) -> bool:
 
 
 def _is_bookkeeping(column: Column) -> bool:
-    """Row numbers, ids and labels are never features unasked, though they may be numbers."""
+    """Row numbers, ids, labels and dates are never features unasked, though they may be numbers."""
     return (
         column.name in ROW_NAMES
         or fold(column.name) in _ALSO_LABELS
         or bool(_SURELY_ID.fullmatch(column.name) or LABEL_HEADING.fullmatch(column.name))
+        or _holds_dates(column)
     )
+
+
+def _holds_dates(column: Column) -> bool:
+    """As a spreadsheet shows them when their format is lost (45362), or as 20240311."""
+    if not (_DATE.search(column.name) and column.is_numeric):
+        return False
+    low, high = np.nanmin(column.values), np.nanmax(column.values)
+    return bool(20_000 < low <= high < 60_000 or 19_000_000 < low <= high < 21_000_000)

@@ -42,6 +42,7 @@ SAVED = {
     "NA and a typeset minus": CLEAN.replace("7,,", "7,NA,").replace("-", "−"),
     "no heading over the row names": CLEAN.removeprefix("id,"),
     "units and totals": CLEAN.replace("site\n", "site\n,,,(g),\n") + "Total,,18.25,1211.5,\n",
+    "dashes among the units": CLEAN.replace("site\n", "site\n-,-,-,g,-\n"),
     "pasted from Markdown": f"```csv\n{CLEAN}```\n",
     "gzip": gzip.compress(CLEAN.encode()),
     "xlsx": workbook([line.split(",") for line in CLEAN.splitlines()]),
@@ -165,6 +166,15 @@ def test_doubtful_numbers_that_give_the_classes_away_are_asked_about():
         read_dataset(table)
     answers = [read_dataset(table, None, ReadOptions(id_column=choice)) for choice in question.value.choices]
     assert [each.records.names for each in answers] == [["u", "v"], ["Maus", "u", "v"]]
+
+
+@pytest.mark.parametrize(("first", "role"), [(45362, "metadata"), (20240311, "metadata"), (120, "feature")])
+def test_dates_saved_as_numbers_are_no_feature(first, role):
+    assert read(f"id,x,flowering date\na,1.5,{first}\nb,2.5,{first + 9}\n").roles["flowering date"] == role
+
+
+def test_an_unlabelled_first_row_of_genotypes_is_not_taken_for_units():
+    assert read("label,s1,s2,s3\n,AA,CC,GG\n" + "a,AG,CT,GT\nb,AA,CC,GG\n" * 2).labels == ["", *"abab"]
 
 
 def test_a_column_named_like_the_label_files_is_no_feature():
