@@ -9,6 +9,7 @@ import threading
 import time
 import warnings
 import webbrowser
+from contextlib import suppress
 from os import PathLike
 
 import django
@@ -45,7 +46,11 @@ def serve(host: str | None = None, port: int | None = None, data_dir: str | Path
     if sys.stdout.isatty() and not settings.HOSTED:
         _open_browser(link)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    server.run()  # returns on an interrupt
+    # Once there is a worker, no interrupt may escape: Python's own exit would wait for the worker for ever.
+    with suppress(KeyboardInterrupt):
+        threading.Thread(target=_keep_worker_running, daemon=True).start()
+        threading.Thread(target=_keep_tidying, daemon=True).start()
+        server.run()  # returns on the first interrupt
     os._exit(0)  # the worker follows, and a job that it was running is queued again at the next start
 
 
@@ -72,8 +77,6 @@ def _set_up_django(data_dir: str | PathLike[str] | None) -> None:
     # The one worker serves both queues, so it keeps a place free for small jobs.
     os.environ.setdefault("BIOKLUST_LARGE_JOBS", str(max(1, settings.CELERY_WORKER_CONCURRENCY - 1)))
     call_command("migrate", verbosity=0, interactive=False)
-    threading.Thread(target=_keep_worker_running, daemon=True).start()
-    threading.Thread(target=_keep_tidying, daemon=True).start()
 
 
 def _address(listener: socket.socket) -> str:

@@ -112,3 +112,14 @@ def test_a_port_in_use_gets_one_clear_message(tmp_path):
         command = [Path(sys.executable).with_name("bioklust"), "serve", "--port", str(taken.getsockname()[1])]
         done = subprocess.run([*command, "--data-dir", tmp_path], capture_output=True, text=True, timeout=60)
     assert done.returncode == 2 and "--port" in done.stderr and "Traceback" not in done.stderr
+
+
+def test_a_second_interrupt_does_not_keep_the_server_alive(tmp_path):
+    """`make run` passes a signal on, so the server may get it twice. Here the second comes as it winds down."""
+    code = (
+        "import signal, waitress.task; from bioklust.cli import main;"
+        "waitress.task.ThreadedTaskDispatcher.shutdown = lambda _: signal.raise_signal(signal.SIGTERM); main()"
+    )
+    with Server(tmp_path, [sys.executable, "-c", code]) as server:
+        requests.get(f"{server.url}/healthz", timeout=30)
+    assert server.process.returncode == 0
