@@ -5,11 +5,14 @@ import io
 import os
 import shutil
 import sys
+import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from bioklust import __version__
 from bioklust.errors import BioKlustError, InputError, ParameterError
 from bioklust.limits import limits
 
@@ -18,6 +21,8 @@ if TYPE_CHECKING:
 
 FAULT = 2
 INTERRUPTED = 130
+TICK_SECONDS = 0.5
+BEFORE_WRITING = 0.9  # the end of the progress bar is kept for writing the bundle
 # The arguments of analyze() that are not settings.
 NOT_SETTINGS = ("inputs", "labels", "method", "seed", "map", "progress")
 
@@ -54,6 +59,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="bioklust", description="Cluster, classify and rank unaligned biological sequences from a few labels."
     )
+    parser.add_argument("--version", action="version", version=f"BioKlust {__version__}")
     parser.set_defaults(command=lambda _: parser.print_help())
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
 
@@ -68,7 +74,7 @@ def _parser() -> argparse.ArgumentParser:
     serve.add_argument("--data-dir", metavar="D", type=Path, help="the folder for uploads, results and the database")
 
     run = add("run", _run, "Analyse files and write a bundle of results.")
-    run.add_argument("inputs", metavar="INPUT", nargs="+", help="a file of records, such as FASTA; may be compressed")
+    run.add_argument("inputs", metavar="INPUT", nargs="+", help="a file of sequences, or a table; may be compressed")
     run.add_argument("--labels", metavar="FILE", help="a table of known labels, by id or in row order")
     run.add_argument("--label-column", metavar="NAME", help="the column that holds the labels")
     run.add_argument("--method", metavar="NAME", default="auto", help="see `bioklust methods` (default: auto)")
@@ -130,12 +136,12 @@ def _methods(arguments: argparse.Namespace) -> None:
 
 
 def _run(arguments: argparse.Namespace) -> None:
-    from bioklust import analyze
-    from bioklust.bundle.destination import check_destination
-
     settings = _settings(arguments)
-    check_destination(arguments.out.expanduser())
     with _progress_bar() as progress:
+        from bioklust import analyze
+        from bioklust.bundle.destination import check_destination
+
+        check_destination(arguments.out.expanduser())
         # Paths, because analyze() would take a mistyped file name for a pasted sequence.
         result = analyze(
             [Path(name) for name in arguments.inputs],
@@ -152,14 +158,14 @@ def _run(arguments: argparse.Namespace) -> None:
 
 
 def _predict(arguments: argparse.Namespace) -> None:
-    from bioklust import predict
-    from bioklust.bundle.destination import check_destination
-
     out = arguments.out.expanduser()
     if out.resolve() == Path(arguments.bundle).expanduser().resolve():
         raise InputError(f"--out would replace the analysis in {arguments.bundle}. Choose another place.")
-    check_destination(out)
     with _progress_bar() as progress:
+        from bioklust import predict
+        from bioklust.bundle.destination import check_destination
+
+        check_destination(out)
         result = predict(arguments.bundle, [Path(name) for name in arguments.inputs], progress, limits().block_records)
         progress("Writing the bundle", 1)
         renamed = _save(result, arguments.out, [arguments.bundle, *arguments.inputs])
@@ -177,17 +183,39 @@ def _settings(arguments: argparse.Namespace) -> dict[str, Any]:
 
 @contextmanager
 def _progress_bar() -> Iterator[Callable[[str, float], None]]:
-    """Shown only on a terminal, and wiped at the end."""
-    width = shutil.get_terminal_size().columns - 1
+    """Shown only on a terminal, and wiped at the end. Its clock ticks through a stage that reports nothing."""
+    if not sys.stderr.isatty():
+        yield lambda stage, fraction: None
+        return
+    started, finished, latest = time.monotonic(), threading.Event(), ("Starting", 0.0)
 
-    def show(line: str) -> None:
-        if sys.stderr.isatty():
-            print(f"{line:{width}.{width}}", end="\r", file=sys.stderr, flush=True)
+    def write(line: str) -> None:
+        width = shutil.get_terminal_size().columns - 1
+        print(f"{line:{width}.{width}}\r", end="", file=sys.stderr, flush=True)
 
+    def draw() -> None:
+        stage, done = latest
+        minutes, seconds = divmod(int(time.monotonic() - started), 60)
+        write(f"{done:4.0%} |{'#' * round(20 * done):20}| {minutes}:{seconds:02} {stage}")
+
+    def report(stage: str, fraction: float) -> None:
+        nonlocal latest
+        latest = stage, fraction * BEFORE_WRITING
+        draw()
+
+    def tick() -> None:
+        while not finished.wait(TICK_SECONDS):
+            draw()
+
+    clock = threading.Thread(target=tick, daemon=True)
+    clock.start()
     try:
-        yield lambda stage, fraction: show(f"{fraction:4.0%} |{'#' * round(20 * fraction):20}| {stage}")
+        draw()
+        yield report
     finally:
-        show("")
+        finished.set()
+        clock.join()
+        write("")
 
 
 def _save(result: "Result", out: Path, input_paths: list[str]) -> dict[str, str]:

@@ -1,9 +1,12 @@
 import os
+import re
 import resource
 import shlex
 import shutil
 import subprocess
 import sys
+import time
+import tomllib
 
 import numpy as np
 import pandas as pd
@@ -133,7 +136,28 @@ def test_a_full_disk_gives_one_message_and_leaves_nothing(records, tmp_path, cap
 def test_a_terminal_gets_a_progress_bar(records, capsys, monkeypatch):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     assert status("run", FASTA, "--method", "kmeans", "--clusters", "2", "--out", "out.zip") == 0
-    assert "100% |" in capsys.readouterr().err
+    first, *_, last, wiped, _ = capsys.readouterr().err.split("\r")
+    assert re.match(r"  0% \| +\| 0:00 Starting", first)
+    assert re.match(r" 90% \|#+ +\| \d:\d\d Writing the bundle", last)
+    assert wiped.isspace()
+
+
+def test_the_progress_bar_keeps_time_through_a_silent_stage(tmp_path, capsys, monkeypatch):
+    def silent(*inputs, progress, **settings):
+        progress("Thinking", 0.5)
+        time.sleep(1.7)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setattr(bioklust, "analyze", silent)
+    assert status("run", "a.fasta", "--out", str(tmp_path / "out")) == 130
+    assert len(set(re.findall(r"(\d:\d\d) Thinking", capsys.readouterr().err))) > 1
+
+
+def test_the_version_is_that_of_the_package(pytestconfig, capsys):
+    project = tomllib.loads((pytestconfig.rootpath / "pyproject.toml").read_text())["project"]
+    assert status("--version") == 0
+    assert capsys.readouterr().out == f"BioKlust {project['version']}\n"
 
 
 def test_methods_lists_every_method_and_map(capsys):
