@@ -18,26 +18,27 @@ _NUMBERED = re.compile(
     r"|animal|mouse|plant|plot|tube|well|run|isolate|strain|accession|record)(?![a-z])",
     re.IGNORECASE,
 )
-# In fewer rows than these, measurements may by chance rise, or lie next to each other.
-_LEAST_RISING = 4
-_LEAST_ADJACENT = 8
+_LEAST_NUMBERED = 4
+# In fewer rows, measurements may well rise, differ or lie next to each other by chance.
+_LEAST_IN_PATTERN = 8
 
 
 def _whole_numbers(column: Column) -> np.ndarray:
     """None of them, unless the column could be sample numbers."""
     values = column.values[~np.isnan(column.values)]
-    fits = 2 * len(values) > len(column.values) and values.min() >= 0 and (values == np.floor(values)).all()
+    gaps = len(column.values) - len(values) - np.count_nonzero(column.is_word)
+    fits = column.is_numeric and 10 * gaps <= len(values) and values.min() >= 0 and (values == np.floor(values)).all()
     return values if fits and not _MEASURED.search(column.name) else values[:0]
 
 
 def _run_on(values: np.ndarray) -> bool:
     """With room for lost samples, and for a jump from 110 to 201 between classes."""
-    return len(values) >= _LEAST_ADJACENT and bool(np.mean(np.diff(values) == 1) >= 2 / 3)
+    return len(values) >= _LEAST_IN_PATTERN and bool(np.mean(np.diff(values) == 1) >= 2 / 3)
 
 
 def numbers_samples(column: Column, leads: bool) -> bool:
     """A column that `leads` stands where ids do: before any other numbers, and after no id."""
-    if len(values := _whole_numbers(column)) < _LEAST_RISING or not (leads or _run_on(values)):
+    if len(values := _whole_numbers(column)) < _LEAST_NUMBERED or not (leads or _run_on(values)):
         return False
     different, steps = np.unique(values), np.diff(values)
     all_differ = len(different) == len(values)
@@ -45,7 +46,8 @@ def numbers_samples(column: Column, leads: bool) -> bool:
         return all_differ
     named = bool(_NUMBERED.search(column.name)) or any(re.match("0[0-9]", cell) for cell in column.cells)
     if all_differ:
-        return named or bool((steps > 0).all()) or _run_on(different)
+        rise = (steps > 0).all() and (len(values) >= _LEAST_IN_PATTERN or np.mean(steps == 1) > 1 / 2)
+        return named or bool(rise) or _run_on(different)
     # Samples that were measured several times, or numbers that start again in each class.
     return _run_on(values) or (_run_on(different) and (named or bool((steps >= 0).all())))
 
@@ -60,7 +62,7 @@ def left_out_notice(name: str) -> str:
 def doubt_about(column: Column, labels: list[str]) -> str:
     """A notice of the first feature of a table without ids, if it may be sample numbers. Asks if much hangs on it."""
     values = _whole_numbers(column)
-    if not len(np.unique(values)) == len(values) >= _LEAST_ADJACENT:
+    if not len(np.unique(values)) == len(values) >= _LEAST_IN_PATTERN:
         return ""
     doubt = f'The column "{column.name}" holds a different whole number for each sample'
     remedy = f"If it numbers the samples, set {how_to_set('id_column', column.name)}."
