@@ -16,7 +16,9 @@ def options(titles: Mapping[Any, str]) -> list[html.Option]:
     return [html.Option(title, value=str(value)) for value, title in titles.items()]
 
 
-def choice(name: str, title: str, titles: Mapping[Any, str], value: str, *beside: Any) -> html.Div:
+def choice(
+    name: str, title: str, titles: Mapping[Any, str], value: str, *beside: Any, hidden: bool = False
+) -> html.Div:
     """The browser's own menu, which suits phones and screen readers better than Dash's.
 
     html.Select has no `value`, so it is spelled out here, and dashboard.js reports its changes.
@@ -25,12 +27,19 @@ def choice(name: str, title: str, titles: Mapping[Any, str], value: str, *beside
     menu: Any = {"namespace": "dash_html_components", "type": "Select", "props": properties}
     label = html.Label(title, htmlFor=name, className="text-body-secondary")
     heading = html.Div([label, *beside], className="d-flex justify-content-between gap-2")
-    return html.Div([heading, menu], className="control", id=f"{name}-control")
+    return html.Div([heading, menu], className="control", id=f"{name}-control", hidden=hidden)
 
 
-def tick(name: str, text: str, spoken: str) -> html.Button:
+def tick(name: str, text: str, spoken: str, checked: bool = False, hidden: bool = False) -> html.Button:
     """A checkbox whose value is `aria-checked`. Screen readers take Dash's own for a list."""
-    return html.Button(text, id=name, role="checkbox", className="tick", **aria(checked="false", label=spoken))
+    return html.Button(
+        text,
+        id=name,
+        role="checkbox",
+        className="tick",
+        hidden=hidden,
+        **aria(checked=str(checked).lower(), label=spoken),
+    )
 
 
 def tabs(titles: Mapping[str, str], panel: str) -> html.Div:
@@ -48,7 +57,7 @@ def tabs(titles: Mapping[str, str], panel: str) -> html.Div:
         for name, title in titles.items()
     ]
     strip = html.Div(buttons, id="tabs", role="tablist", className="nav nav-underline border-bottom row-gap-0")
-    return html.Div([strip, dcc.Store(id="tab", data=first)])
+    return html.Div([strip, dcc.Store(id="tab")])
 
 
 def button(text: str, look: str = "outline-secondary", **properties: Any) -> html.Button:

@@ -4,7 +4,6 @@ import json
 from dataclasses import asdict
 from typing import Any
 
-import numpy as np
 from dash import Input, Output, State, dcc, html, no_update
 from django.http import HttpRequest
 from django.urls import reverse
@@ -14,20 +13,19 @@ from analyses.bundles import load_result
 from analyses.dashboard import controls
 from analyses.dashboard.app import callback, in_browser
 from analyses.dashboard.controls import aria
+from analyses.dashboard.map_layout import figure_and_note, frame
 from analyses.dashboard.panel_cards import is_wide, panel_cards
 from analyses.dashboard.record_details import focused_row
 from analyses.dashboard.selection import Selection
 from analyses.models import Analysis
 from bioklust.report import columns
-from bioklust.report.figures import PLOTLY_CONFIG, MapView, map_figure
+from bioklust.report.figures import PLOTLY_CONFIG, MapView
 from bioklust.report.map_figure import Emphasis
 from bioklust.result import Result
 
 MOST_POINTS = 10_000  # to draw at once
 FORMATS = {"png": "image/png", "svg": "image/svg+xml", "pdf": "application/pdf"}
-KEYS_BESIDE, KEY_HEIGHT = 21, 20
 AXES = {"x": "Across", "y": "Up", "z": "Depth"}
-BLANK = {"data": [], "layout": {"xaxis": {"visible": False}, "yaxis": {"visible": False}}}
 VIEWS = TypeAdapter(MapView)
 CONFIG: Any = PLOTLY_CONFIG | {
     "displayModeBar": True,
@@ -40,33 +38,45 @@ def map_titles(result: Result) -> dict[str, str]:
     return {name: one.title for name, one in result.maps.items()}
 
 
-def map_card(analysis: Analysis, result: Result, opening: str | None) -> html.Section:
-    view = MapView.default(result, opening if opening in result.maps else None)
+def map_card(analysis: Analysis, result: Result, view: MapView, narrow: bool) -> html.Section:
+    """It comes with its first figure, so that the page need not ask again."""
+    figure, note = figure_and_note(result, view, Emphasis(most_points=MOST_POINTS), narrow)
+    axes = _axis_titles(result, view.map)
+    in_3d = controls.tick("in-3d", "3D", "3D", view.in_3d, hidden=len(axes) < len(AXES))
 
     def titled(names: list[str]) -> dict[str, str]:
         return {name: columns.column_title(result, name) for name in names}
 
     looks = [
-        controls.choice("map-name", "Map", map_titles(result), view.map, controls.tick("in-3d", "3D", "3D")),
+        controls.choice("map-name", "Map", map_titles(result), view.map, in_3d),
         controls.choice("colour-by", "Colour", titled(columns.colour_columns(result)), view.colour_by),
         controls.choice("shape-by", "Shape", {"": "Same as colour"} | titled(columns.shape_columns(result)), ""),
         *[
-            controls.choice(f"axis-{letter}", title, {}, "", controls.tick(f"flip-{letter}", "Flip", f"Flip {title}"))
-            for letter, title in AXES.items()
+            controls.choice(
+                f"axis-{letter}",
+                title,
+                axes,
+                axis,
+                controls.tick(f"flip-{letter}", "Flip", f"Flip {title}"),
+                hidden=letter == "z" and not view.in_3d,
+            )
+            for (letter, title), axis in zip(AXES.items(), _first_axes(axes), strict=True)
         ],
     ]
-    graph = dcc.Graph(id="map", config=CONFIG, responsive=True, style={"height": 500}, figure=BLANK)
+    graph = dcc.Graph(
+        id="map", config=CONFIG, responsive=True, style={"height": figure["layout"]["meta"]["height"]}, figure=figure
+    )
     description = aria(label="Map of the records. The table below lists the same records.")
     download = html.Form(
         [
-            controls.hidden("view", id="view"),
+            controls.hidden("view", id="view", value=json.dumps(asdict(view))),
             html.Span("Figure for a paper", className="small text-body-secondary"),
             *[controls.button(name.upper(), name="format", value=name) for name in FORMATS],
         ],
         action=reverse("dashboard-figure", args=[analysis.pk]),
         className="d-flex align-items-center gap-2",
     )
-    footer = [html.P(id="map-note", className="small text-body-secondary mb-0 map-note"), download]
+    footer = [html.P(note, id="map-note", className="small text-body-secondary mb-0 map-note"), download]
     body = [
         html.H2("Map", className="visually-hidden"),
         html.Div(looks, className="controls"),
@@ -78,6 +88,26 @@ def map_card(analysis: Analysis, result: Result, opening: str | None) -> html.Se
     return html.Section(html.Div(body, className="card-body"), className="card mb-3")
 
 
+def _axis_titles(result: Result, name: str) -> dict[int, str]:
+    return {axis: result.maps[name].axis_title(axis) for axis in range(len(result.maps[name].axes))}
+
+
+def _first_axes(axes: dict[int, str]) -> list[str]:
+    return [str(axis) if axis in axes else "" for axis in range(len(AXES))]
+
+
+def map_panels(analysis: Analysis, result: Result, name: str) -> tuple[list[Any], html.Div]:
+    """What goes beside the map, and what is too wide and goes below it."""
+    chosen = result.maps[name]
+
+    def cards(wide: bool) -> html.Div:
+        panels = [panel for panel in chosen.panels if is_wide(panel) == wide]
+        links = [reverse("dashboard-table", args=[analysis.pk, one.file_name], query={"map": name}) for one in panels]
+        return panel_cards(panels, result, links, stacked=True)
+
+    return [html.P(chosen.help, className="small text-body-secondary"), cards(wide=False)], cards(wide=True)
+
+
 @callback(
     *[Output(f"axis-{letter}", "children") for letter in AXES],
     *[Output(f"axis-{letter}", "value") for letter in AXES],
@@ -86,22 +116,14 @@ def map_card(analysis: Analysis, result: Result, opening: str | None) -> html.Se
     Output("about-map", "children"),
     Output("below-map", "children"),
     Input("map-name", "value"),
+    prevent_initial_call=True,
 )
 def open_map(request: HttpRequest, analysis: Analysis, name: str) -> list[Any]:
     result = load_result(analysis)
     MapView(name).check(result)
-    chosen = result.maps[name]
-    axes = controls.options({axis: chosen.axis_title(axis) for axis in range(len(chosen.axes))})
-    flat = len(axes) < len(AXES)
-
-    def cards(wide: bool) -> html.Div:
-        panels = [panel for panel in chosen.panels if is_wide(panel) == wide]
-        links = [reverse("dashboard-table", args=[analysis.pk, one.file_name], query={"map": name}) for one in panels]
-        return panel_cards(panels, result, links, stacked=True)
-
-    about = [html.P(chosen.help, className="small text-body-secondary"), cards(wide=False)]
-    in_3d = json.dumps(MapView.default(result, name).in_3d)
-    return [axes, axes, axes, "0", "1", "" if flat else "2", in_3d, flat, about, cards(wide=True)]
+    axes, in_3d = _axis_titles(result, name), json.dumps(MapView.default(result, name).in_3d)
+    menus = [controls.options(axes)] * len(AXES)
+    return [*menus, *_first_axes(axes), in_3d, len(axes) < len(AXES), *map_panels(analysis, result, name)]
 
 
 @callback(
@@ -119,6 +141,7 @@ def open_map(request: HttpRequest, analysis: Analysis, name: str) -> list[Any]:
     *[Input(f"axis-{letter}", "value") for letter in AXES],
     *[Input(f"flip-{letter}", "aria-checked") for letter in AXES],
     State("page", "data"),
+    prevent_initial_call=True,
 )
 def draw(
     request: HttpRequest,
@@ -141,50 +164,16 @@ def draw(
         {"map": name, "axes": axes, "flips": flipped, "colour_by": colour_by, "shape_by": shape_by}
     )
     view.check(result)
-    frame = json.dumps([view.map, view.axes, view.flips])  # a zoom holds for as long as this does
     selection = Selection(**picked)
     row = focused_row(result, focus)
     emphasis = Emphasis(
         lit=None if selection.is_empty else selection.chosen(analysis),
         ringed=() if row is None else (row,),
         most_points=MOST_POINTS,
-        window=tuple(zoom["window"]) if zoom and zoom["frame"] == frame else None,
+        window=tuple(zoom["window"]) if zoom and zoom["frame"] == frame(view) else None,
     )
-    figure = map_figure(result, view, emphasis).to_dict()
-    figure["layout"]["meta"] |= {"frame": frame, "colours": colour_by}
-    narrow = bool(page.get("narrow"))
-    # On a phone a drag must scroll the page, until a tool is picked.
-    figure["layout"]["dragmode"] = "turntable" if view.in_3d else False if narrow else "lasso"
-    _make_room_for_legend(figure, narrow)
-    note = _note(view, figure["layout"]["meta"]["thinned"], result, narrow)
+    figure, note = figure_and_note(result, view, emphasis, bool(page.get("narrow")))
     return figure, json.dumps(asdict(view)), note, not view.in_3d
-
-
-def _make_room_for_legend(figure: dict[str, Any], narrow: bool) -> None:
-    """A legend that would not fit beside the map goes in columns below it."""
-    layout = figure["layout"]
-    keys = sum("customdata" not in trace and "legend" not in trace for trace in figure["data"])
-    layout["meta"]["height"] = 420 if narrow else 500
-    if narrow:
-        layout["margin"] = {"t": 60}  # the tools need a line of their own
-    if keys and (narrow or keys > KEYS_BESIDE):
-        room = 40 + KEY_HEIGHT * min(-(-keys // (1 if narrow else 3)), 14)
-        layout["meta"]["height"] += room
-        layout["legend"] |= {"orientation": "h", "traceorder": "normal", "maxheight": room, "font": {"size": 12}}
-        layout["legend"] |= {"y": 0, "yref": "container", "yanchor": "bottom", "x": 0, "xref": "container"}
-        layout["legend"]["title"]["side"] = "top"
-
-
-def _note(view: MapView, thinned: bool, result: Result, narrow: bool) -> str:
-    lasso = "Pick the lasso, then drag to select." if narrow else "Drag to select; hold Shift to add."
-    notes = ["Drag to turn. Selecting works in 2D." if view.in_3d else lasso]
-    if thinned:
-        notes.append(
-            "Points under others are not drawn" + ("." if view.in_3d else " until you zoom, but are selected.")
-        )
-    if unplaced := int((~np.isfinite(view.coordinates(result))).any(axis=1).sum()):
-        notes.append(f"Records with no place on this map: {unplaced:,}.")
-    return " ".join(notes)
 
 
 in_browser(

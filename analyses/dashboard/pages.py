@@ -11,6 +11,6 @@ from analyses.dashboard.result_page import result_page
 from analyses.models import Analysis
 
 
-@callback(Output("content", "children"), Input("page", "data"))
+@callback(Output("content", "children"), Input("page", "data"), prevent_initial_call=True)
 def content(request: HttpRequest, analysis: Analysis, page: dict[str, Any]) -> list[Any]:
-    return compare_page() if page.get("others") else result_page(request, analysis, page.get("map"))
+    return compare_page() if page.get("others") else result_page(request, analysis, page)

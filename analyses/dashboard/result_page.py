@@ -9,13 +9,14 @@ from django.urls import reverse
 from analyses import reruns
 from analyses.bundles import load_result
 from analyses.dashboard import controls, record_table
-from analyses.dashboard.app import callback
-from analyses.dashboard.map_card import map_card
+from analyses.dashboard.app import callback, in_browser
+from analyses.dashboard.map_card import map_card, map_panels
 from analyses.dashboard.more_maps import more_maps
 from analyses.dashboard.panel_cards import key_figures, panel_cards
 from analyses.dashboard.record_details import details_card
 from analyses.dashboard.selection_bar import label_form, selection_bar
 from analyses.models import Analysis
+from bioklust.report.map_view import MapView
 from bioklust.result import Result
 
 TABS = {
@@ -28,8 +29,10 @@ TABS = {
 ABOUT = "about"
 
 
-def result_page(request: HttpRequest, analysis: Analysis, opening_map: str | None) -> list[Any]:
+def result_page(request: HttpRequest, analysis: Analysis, page: dict[str, Any]) -> list[Any]:
     result = load_result(analysis)
+    view = MapView.default(result, page["map"] if page.get("map") in result.maps else None)
+    beside_map, below_map = map_panels(analysis, result, view.map)
     notices = html.Ul([html.Li(notice) for notice in result.run.notices], className="mb-0 ps-3")
     records = [
         html.H2("Records", className="visually-hidden"),
@@ -39,10 +42,15 @@ def result_page(request: HttpRequest, analysis: Analysis, opening_map: str | Non
         html.Div(label_form(request, analysis, result), hidden=not reruns.may_refit(request, analysis)),
     ]
     main = [
-        map_card(analysis, result, opening_map),
+        map_card(analysis, result, view, bool(page.get("narrow"))),
         html.Section(html.Div(records, className="card-body"), className="card"),
     ]
-    side = [details_card(), more_maps(request, analysis), html.Div(id="about-map"), _section(analysis, result, "map")]
+    side = [
+        details_card(),
+        more_maps(request, analysis),
+        html.Div(beside_map, id="about-map"),
+        _section(analysis, result, "map"),
+    ]
     return [
         key_figures(result.run.key_figures),
         html.Div(notices, id="notices", className="card small px-3 py-2 mb-3") if result.run.notices else None,
@@ -54,7 +62,7 @@ def result_page(request: HttpRequest, analysis: Analysis, opening_map: str | Non
             ],
             className="row g-3 mb-4",
         ),
-        html.Div(id="below-map", className="mb-4"),
+        html.Div(below_map, id="below-map", className="mb-4"),
         *_tabs(result),
     ]
 
@@ -75,7 +83,10 @@ def _tabs(result: Result) -> list[Any]:
     ]
 
 
-@callback(Output("evidence", "children"), Input("tab", "data"))
+in_browser("firstTab", Output("tab", "data"), Input("tabs", "id"))
+
+
+@callback(Output("evidence", "children"), Input("tab", "data"), prevent_initial_call=True)
 def evidence(request: HttpRequest, analysis: Analysis, section: str) -> list[Any]:
     result = load_result(analysis)
     if section in TABS:

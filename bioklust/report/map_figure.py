@@ -13,6 +13,9 @@ from bioklust.report.thinning import uncovered
 from bioklust.result import Result
 
 MOST_NAMED_POINTS = 10_000  # above this, ids in hover boxes would be most of the figure's weight
+MOST_SVG_POINTS = 500  # so few are drawn sooner than WebGL can start
+# In 3D Plotly draws a shape as a character. Its cross is a thin "+", and its "x" an emoji that many computers lack.
+THIN_IN_3D = {"cross": "cross", "x": "square-open"}
 FADED = 0.15
 CAMERA = {"eye": {"x": 1.45, "y": 1.45, "z": 0.8}, "center": {"z": -0.2}}  # the axis titles stay in the frame
 POINTER = {
@@ -44,7 +47,9 @@ def map_figure(result: Result, view: MapView, emphasis: Emphasis | None = None) 
     count = sum(int(drawn.sum()) for drawn, _ in layers)
     ids = np.asarray(result.predictions["id"])
     hover_ids = ids if len(coordinates) <= MOST_NAMED_POINTS else None
-    kind = {"type": "scatter3d" if view.in_3d else "scattergl", "mode": "markers"}
+    backdrop = view.backdrop(result)
+    is_small = len(coordinates) + (0 if backdrop is None else len(backdrop)) <= MOST_SVG_POINTS
+    kind = {"type": "scatter3d" if view.in_3d else "scatter" if is_small else "scattergl", "mode": "markers"}
     letters = "xyz"[: len(view.axes)]
 
     def at(rows: np.ndarray) -> dict[str, Any]:
@@ -57,14 +62,14 @@ def map_figure(result: Result, view: MapView, emphasis: Emphasis | None = None) 
         for series in plan.series
         if len(rows := series.rows[drawn[series.rows]])
     ]
-    if (backdrop := view.backdrop(result)) is not None:
+    if backdrop is not None:
         places = dict(zip(letters, np.ascontiguousarray(backdrop.T), strict=True))
         marker = _marker(*EARLIER.style, known=False, size=0.7 * size)
         traces.insert(0, kind | places | {"marker": marker, "hoverinfo": "skip", "showlegend": False})
     if emphasis.ringed:
         ring = {"symbol": "circle-open", "size": size + (6 if view.in_3d else 12), "color": INK, "line": {"width": 2.5}}
         traces.append(at(np.array(emphasis.ringed)) | {"name": "", "marker": ring, "hoverinfo": "skip"})
-    traces += [kind | dict.fromkeys(letters, (None,)) | _key(key) for key in plan.keys]
+    traces += [kind | dict.fromkeys(letters, (None,)) | _key(key, view.in_3d) for key in plan.keys]
 
     titles = [{"title": {"text": plain(title)}} for title in view.axis_titles(result)]
     axes: dict[str, Any] = {f"{letter}axis": title for letter, title in zip(letters, titles, strict=True)}
@@ -106,7 +111,8 @@ def _layers(coordinates: np.ndarray, plan: Drawing, emphasis: Emphasis) -> list[
     return layers
 
 
-def _marker(colour: str | None, shape: str, known: bool, size: float) -> dict[str, Any]:
+def _marker(colour: str | None, shape: str, known: bool, size: float, in_3d: bool = False) -> dict[str, Any]:
+    shape = THIN_IN_3D.get(shape, shape) if in_3d else shape
     line = {"color": INK, "width": max(size / 6, 0.8) if known else 0}
     return {"color": colour, "symbol": shape, "size": size * (1.35 if known else 1), "line": line}
 
@@ -114,13 +120,17 @@ def _marker(colour: str | None, shape: str, known: bool, size: float) -> dict[st
 def _points(
     plan: Drawing, series: Series, rows: np.ndarray, ids: np.ndarray | None, size: float, in_3d: bool
 ) -> dict[str, Any]:
-    # Plotly's 3D "x" is about twice the size of its other shapes.
-    marker = _marker(series.colour, series.shape, series.known, size / 2 if in_3d and series.shape == "x" else size)
-    marker["opacity"] = 1 if series.known else 0.75
+    marker = _marker(series.colour, series.shape, series.known, size, in_3d)
+    is_thin = in_3d and series.shape in THIN_IN_3D
+    marker["opacity"] = 1 if series.known or is_thin else 0.75
+    colour: dict[str, Any] = {"color": series.colour}
     value = plain(series.name).replace("\n", " ")
     if series.colour is None and plan.values is not None:
-        marker |= {"color": plan.values[rows].astype(np.float32), "coloraxis": "coloraxis"}
+        colour = {"color": plan.values[rows].astype(np.float32), "coloraxis": "coloraxis"}
         value = "%{marker.color:.4~g}"
+    marker |= colour
+    if is_thin and not series.known:
+        marker["line"] = colour | {"width": 2}
     hover = f"{plain(plan.colour_title)}: {value}{'<br>Known label' if series.known else ''}<extra></extra>"
     trace = {
         "name": plain(series.name),
@@ -135,9 +145,9 @@ def _points(
     return trace
 
 
-def _key(key: Key) -> dict[str, Any]:
+def _key(key: Key, in_3d: bool) -> dict[str, Any]:
     """A trace with no points, which only makes a line of the legend."""
-    trace = {"name": plain(key.text), "marker": _marker(*key.style, key.known, 9), "hoverinfo": "skip"}
+    trace = {"name": plain(key.text), "marker": _marker(*key.style, key.known, 9, in_3d), "hoverinfo": "skip"}
     if key in (KNOWN, PREDICTED, EARLIER):
         return trace | {"legend": "legend2"}
     if key.name is None:

@@ -10,7 +10,7 @@ from bioklust.result import NOVEL, UNASSIGNED, Result
 
 # Okabe and Ito's colour-blind-safe set, with Paul Tol's indigo and wine for its black and its faint yellow.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#332288", "#882255")
-# Plotly's name for each shape that it can fill in 3D too, and Matplotlib's.
+# Plotly's name for each shape, and Matplotlib's.
 SHAPES = {"circle": "o", "diamond": "D", "square": "s", "cross": "P", "x": "X"}
 SCALE = "viridis"
 INK = "#212529"

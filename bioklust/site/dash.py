@@ -11,6 +11,7 @@ from csp.decorators import csp_update
 from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.urls import path
+from django.utils.cache import patch_cache_control
 from django_plotly_dash import dash_wrapper, urls
 from django_plotly_dash.finders import DashComponentFinder
 
@@ -45,6 +46,8 @@ def _read_only(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]
         if request.path_info.endswith("_dash-update-component") and not _names_a_callback(request, ident):
             return HttpResponseBadRequest("There is no such callback. Reload the page.", content_type="text/plain")
         response = view(request, ident=ident, **rest)
+        if "resource" in rest:  # a script's redirect to its static file, which is the same in every version
+            patch_cache_control(response, max_age=365 * 24 * 3600)
         request.session.modified = False  # or a slow callback would save its old copy over another request's change
         return response
 

@@ -9,7 +9,20 @@
   let listed = { outlines: [], search: "" };
 
   dash.dashboard = {
-    page: () => ({ ...document.getElementById("dashboard").dataset, narrow: window.innerWidth < 768 }),
+    // The dashboard of an unfinished analysis is hidden, until site.js shows it.
+    page() {
+      const dashboard = document.getElementById("dashboard");
+      const page = () => ({ ...dashboard.dataset, narrow: window.innerWidth < 768 });
+      dashboard.addEventListener("shown", () => dash.set_props("page", { data: page() }));
+      return dashboard.hidden ? dash.no_update : page();
+    },
+
+    // The evidence is far down the page, so it lets the map be drawn first.
+    firstTab() {
+      const open = () => dash.set_props("tab", { data: document.querySelector("#tabs [aria-selected=true]").value });
+      (window.requestIdleCallback ?? setTimeout)(open, { timeout: 2000 });
+      return dash.no_update;
+    },
 
     // A new figure keeps the zoom, tool and hidden groups of the old. Plotly's uirevision loses them after a lasso.
     show(figure) {

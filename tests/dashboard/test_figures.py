@@ -81,6 +81,14 @@ def test_forty_groups_all_look_different_and_the_reserved_ones_are_neutral():
     assert (found["novel"], found["unassigned"]) == (FIXED["novel"], FIXED["unassigned"])
 
 
+def test_shapes_that_are_thin_in_3d_are_thickened_and_none_needs_an_emoji_font():
+    figure = map_figure(built_result(400, [*map(str, range(40))]), MapView("pca", (0, 1, 2)))
+    markers = [trace["marker"] for trace in points(figure)]
+    keys = {trace.marker.symbol for trace in figure.data if trace.customdata is None}
+    assert {marker["symbol"] for marker in markers} == keys == {"circle", "diamond", "square", "cross", "square-open"}
+    assert all(marker["line"]["width"] for marker in markers if marker["symbol"] in ("cross", "square-open"))
+
+
 def test_a_group_keeps_its_colour_in_every_view_and_panel():
     result = built_result()
     result.predictions["given_label"] = result.predictions["given_label"].replace({MARKUP: "", "bat": ""})

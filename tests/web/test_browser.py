@@ -48,7 +48,10 @@ def test_upload_run_explore_download_and_email_on_redis(page, data, redis_url, t
         page.get_by_label("Email the result to").fill("someone@example.org")
         run(page)
         expect(page.get_by_role("progressbar")).to_be_visible()
+        page.evaluate("window.waited = true")
         wait_for_result(page)
+        assert page.evaluate("window.waited"), "the page was loaded again"
+        expect(page.get_by_role("progressbar")).to_have_count(0)
 
         expect(page.locator(".js-plotly-plot").first).to_be_visible()
         expect(page.locator(".ag-row").first).to_be_visible()
