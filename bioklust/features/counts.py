@@ -1,9 +1,12 @@
 """Counting k-mers into sparse matrices."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 from scipy.sparse import csr_matrix, vstack
 
-from bioklust.features.compiled import kernel, over_rows
+from bioklust.compiled import in_batches, kernel, over_rows
 from bioklust.features.words import NO_LETTER, Words
 from bioklust.inputs.dataset import Sequences
 
@@ -13,28 +16,38 @@ _SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
 _SAMPLE_RANGE = 1 << 20
 # Room is set aside for every word, kept or not, so this many letters at most are sampled at once.
 _MOST_ROOM = 50_000_000
+_BATCH = 500_000  # letters, whose counts stay in the processor's cache until they are copied to their place
 
 
 @kernel
-def pack_words(
-    letters: np.ndarray, codes: np.ndarray, k: int, bits: int, neutral: bool, mask: int, out: np.ndarray
-) -> int:
-    """Write one record's words to `out`, in order, and return how many there are."""
-    word = reverse = run = found = 0
-    top = bits * (k - 1)
-    for letter in letters:
-        code = np.int64(codes[letter])
+def _pack_run(letters: np.ndarray, codes: np.ndarray, bits: int, out: np.ndarray) -> int:
+    """For each letter up to the first ambiguous one, write the codes that end with it. Returns how many there are."""
+    word = 0
+    for place in range(len(letters)):
+        code = codes[letters[place]]
         if code == NO_LETTER:
-            run = 0
-            continue
-        run += 1
-        word = (word << bits) | code  # type: ignore[assignment]
-        packed = word & mask
+            return place
+        out[place] = word = (word << bits) | code
+    return len(letters)
+
+
+@kernel
+def _pack_words(letters: np.ndarray, packing: tuple, out: np.ndarray) -> int:
+    """Write one record's words to `out`, in order, and return how many there are."""
+    codes, k, bits, neutral, mask = packing
+    at = found = 0
+    while at + k <= len(letters):
+        run = out[found:]
+        length = _pack_run(letters[at:], codes, bits, run)
         if neutral:
-            reverse = (reverse >> 2) | ((3 - code) << top)  # type: ignore[assignment]
-            packed = min(packed, reverse & mask)
-        out[np.uint64(found)] = packed  # an unsigned index needs no check for wrapping round
-        found += run >= k
+            reverse = 0
+            for place in range(length):
+                reverse = (reverse >> 2) | ((3 - (run[place] & 3)) << 2 * (k - 1))
+                run[place] = min(run[place] & mask, reverse & mask)
+        whole = run[k - 1 : length]
+        for place in range(len(whole)):
+            run[place] = whole[place] & mask
+        at, found = at + length + 1, found + len(whole)
     return found
 
 
@@ -61,11 +74,10 @@ def _count(
     counts: np.ndarray,
     sizes: np.ndarray,
 ) -> int:
-    codes, k, bits, neutral, mask = packing
-    words = np.empty(np.diff(offsets).max() + 1, np.int64)
+    words = np.empty(np.diff(offsets).max() if len(sizes) else 0, np.int64)
     end = 0
     for row in range(len(sizes)):
-        found = pack_words(letters[offsets[row] : offsets[row + 1]], codes, k, bits, neutral, mask, words)
+        found = _pack_words(letters[offsets[row] : offsets[row + 1]], packing, words)
         if kept:
             found = _hash_words(words[:found], kept)
         start = end
@@ -92,8 +104,8 @@ def _count(
     return end
 
 
-def packing(words: Words) -> tuple[np.ndarray, int, int, bool, int]:
-    """The arguments of `pack_words` that say what a word is."""
+def _packing(words: Words) -> tuple[np.ndarray, int, int, bool, int]:
+    """What a word is, in the form that kernels take."""
     return words.letter_codes(), words.k, words.bits, words.neutral, words.mask
 
 
@@ -110,23 +122,18 @@ def count_columns(sequences: Sequences, words: Words, share: float = 1.0) -> csr
     width = 1 << (COLUMN_BITS if hashed else words.bits * words.k)
     kept = max(1, int(share * _SAMPLE_RANGE)) if hashed else 0
     sizes = np.zeros(len(sequences), np.int64)
-    # Each thread fills its own stretch of the room; pages that stay untouched cost no memory.
-    room = np.concatenate([[0], np.cumsum(np.minimum(sequences.lengths, width) + 1)])
-    columns, counts = np.empty(room[-1], np.int32), np.empty(room[-1], np.int32)
+    room, packing = np.minimum(sequences.lengths, width), _packing(words)
 
-    def count(first: int, last: int) -> slice:
-        if first == last:
-            return slice(0, 0)
-        start, offsets = room[first], sequences.offsets[first : last + 1]
-        outputs = np.zeros(width, np.int32), columns[start:], counts[start:], sizes[first:last]
-        return slice(start, start + _count(sequences.letters, offsets, packing(words), kept, *outputs))
+    def count(first: int, last: int) -> np.ndarray:
+        found = np.empty((2, room[first:last].sum() + 1), np.int32)
+        outputs = np.zeros(width, np.int32), *found, sizes[first:last]
+        return found[:, : _count(sequences.letters, sequences.offsets[first : last + 1], packing, kept, *outputs)]
 
-    end = 0
-    for filled in over_rows(count, sequences.offsets):
-        size = filled.stop - filled.start
-        if filled.start != end:
-            columns[end : end + size], counts[end : end + size] = columns[filled], counts[filled]
-        end += size
+    # Pages that stay untouched cost no memory.
+    columns, counts, end = np.empty(room.sum(), np.int32), np.empty(room.sum(), np.int32), 0
+    for found in in_batches(count, sequences.offsets, max(_BATCH, width)):
+        start, end = end, end + found.shape[1]
+        columns[start:end], counts[start:end] = found
     row_starts = np.concatenate([[0], np.cumsum(sizes)])
     return csr_matrix((counts[:end], columns[:end], row_starts), shape=(len(sequences), width))
 
@@ -135,18 +142,23 @@ def count_exactly(sequences: Sequences, words: Words) -> tuple[csr_matrix, np.nd
     """Counts with a column for each word that occurs, and those words, packed, in alphabetical order."""
     if words.bits * words.k <= COLUMN_BITS:
         counts = count_columns(sequences, words)
-        vocabulary = np.flatnonzero(_occurring(counts.indices, counts.shape[1]))
+
+        def over_columns(work: Callable[[np.ndarray, Any], Any], argument: Any) -> list[Any]:
+            starts = counts.indptr
+            return over_rows(lambda first, last: work(counts.indices[starts[first] : starts[last]], argument), starts)
+
+        vocabulary = np.flatnonzero(np.any(over_columns(_occurring, counts.shape[1]), axis=0))
         if len(vocabulary) == counts.shape[1]:
             return counts, vocabulary
         renumbered = np.zeros(counts.shape[1], np.int32)
         renumbered[vocabulary] = np.arange(len(vocabulary))
-        _renumber(counts.indices, renumbered)
+        over_columns(_renumber, renumbered)
         parts = counts.data, counts.indices, counts.indptr
         return csr_matrix(parts, shape=(len(sequences), len(vocabulary))), vocabulary
 
-    packed, row_starts, arguments = np.empty(len(sequences.letters) + 1, np.int64), [0], packing(words)
+    packed, row_starts, packing = np.empty(len(sequences.letters), np.int64), [0], _packing(words)
     for row in range(len(sequences)):
-        row_starts.append(row_starts[-1] + pack_words(sequences.record(row), *arguments, packed[row_starts[-1] :]))
+        row_starts.append(row_starts[-1] + _pack_words(sequences.record(row), packing, packed[row_starts[-1] :]))
     vocabulary, columns = np.unique(packed[: row_starts[-1]], return_inverse=True)
     counts = csr_matrix((np.ones(len(columns), np.int32), columns, row_starts), shape=(len(sequences), len(vocabulary)))
     counts.sum_duplicates()

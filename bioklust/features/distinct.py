@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from bioklust.features.compiled import kernel
+from bioklust.compiled import kernel
 from bioklust.features.strands import fingerprints, flip, on_other_strand, strand_anchors
 from bioklust.features.words import NO_LETTER, Words
 from bioklust.inputs.dataset import Measurements, Records, Sequences

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.linalg import eigh, lapack
 
-from bioklust.features.compiled import kernel
+from bioklust.compiled import kernel
 from bioklust.features.products import centre
 
 # The scale at which Zelnik-Manor and Perona (2004) measure a neighbourhood.

@@ -8,7 +8,7 @@ import numpy as np
 from numba.extending import intrinsic
 from scipy.sparse import csr_matrix
 
-from bioklust.features.compiled import kernel, over_rows
+from bioklust.compiled import kernel, over_rows
 
 # The sum over columns of: both being non-zero, the smaller value, or the product.
 Overlap = Literal["shared", "smaller", "product"]

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from bioklust.features.compiled import kernel, over_rows
+from bioklust.compiled import kernel, over_rows
 
 # Above this share of the fixed rows, a column is multiplied faster by BLAS than by walking its entries.
 _DENSE_SHARE = 1 / 8

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_matrix, hstack
 
-from bioklust.features.compiled import kernel
+from bioklust.compiled import kernel
 from bioklust.features.counts import count_columns
 from bioklust.features.views import Block
 from bioklust.features.words import Words

@@ -1,16 +1,19 @@
 """Tells nucleotides from proteins by their letters."""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import pairwise
+import string
+from itertools import compress
 
 import numpy as np
 
+from bioklust.compiled import kernel, over_rows
 from bioklust.errors import InputError
 from bioklust.inputs.dataset import CONTIG_BREAK, Alphabet, Sequences
 from bioklust.inputs.options import how_to_set
 from bioklust.inputs.wording import counted, some
 
+_LETTERS = (string.ascii_uppercase + "*?" + CONTIG_BREAK).encode()
+_COLUMNS = np.array([_LETTERS.index(byte if byte in _LETTERS else b"?") for byte in range(256)], np.uint8)
 _BASES = b"ACGTU" + CONTIG_BREAK.encode()
 _AMBIGUOUS_BASES = b"NRYSWKMBDHVX?*"
 _AMINO_ACIDS = b"ACDEFGHIKLMNPQRSTVWY" + CONTIG_BREAK.encode()
@@ -18,25 +21,22 @@ _AMINO_ACIDS = b"ACDEFGHIKLMNPQRSTVWY" + CONTIG_BREAK.encode()
 _PROTEIN_SHARE = 0.1
 # A shorter run of A, C, G and T could well be a peptide.
 _SHORTEST_SURE_NUCLEOTIDE = 20
-_BLOCK_LETTERS = 200_000
+_STRETCH = 256  # letters that are passed over at once, if all are usual
 _WORD = re.compile(rb"[EFJLOPQZ].{0,6}[EFJLOPQZ]")
 
 
 def check_letters(records: Sequences, ids: list[str], name: str, asked: str) -> tuple[Alphabet, list[str]]:
     """The alphabet, told from the letters if `asked` is auto, and a notice of any ambiguous ones."""
-    others = list(_other_letters(records, _BASES)) if asked != "protein" else []
-    is_protein = asked == "protein" or (asked == "auto" and _decide(records, others, ids, name) == "protein")
-    if is_protein:
-        return "protein", _ambiguity_notices(_other_letters(records, _AMINO_ACIDS), ids)
-    return "nucleotide", _ambiguity_notices(others, ids)
+    tally = _Tally(records)
+    is_protein = asked == "protein" or (asked == "auto" and _decide(records, tally, ids, name) == "protein")
+    notices = _ambiguity_notices(tally, _AMINO_ACIDS if is_protein else _BASES, ids)
+    return "protein" if is_protein else "nucleotide", notices
 
 
-def _decide(records: Sequences, unusual: list[tuple[int, bytes]], ids: list[str], name: str) -> Alphabet:
+def _decide(records: Sequences, tally: "_Tally", ids: list[str], name: str) -> Alphabet:
     """Records too short or too ambiguous to tell follow the others. A mixture is refused."""
-    tallies = np.zeros((len(records), 3), np.int64)
-    for row, rest in unusual:
-        tallies[row] = len(rest), rest.count(b"N") + rest.count(b"X"), len(rest.translate(None, _AMBIGUOUS_BASES))
-    others, masked, foreign = tallies.T
+    others, foreign = tally.besides(_BASES), tally.besides(_BASES + _AMBIGUOUS_BASES)
+    masked = others - tally.besides(_BASES + b"NX")
     bases, telling = records.lengths - others, records.lengths - masked
     protein = foreign > _PROTEIN_SHARE * telling
     nucleotide = (telling >= _SHORTEST_SURE_NUCLEOTIDE) & (bases >= 0.9 * telling)
@@ -59,30 +59,57 @@ def _decide(records: Sequences, unusual: list[tuple[int, bytes]], ids: list[str]
     return "nucleotide"
 
 
-def _ambiguity_notices(unusual: Iterable[tuple[int, bytes]], ids: list[str]) -> list[str]:
-    affected, total = [], 0
-    letters: set[int] = set()
-    for row, rest in unusual:
-        affected.append(ids[row])
-        total += len(rest)
-        letters.update(rest.translate(None, bytes(letters)))
-    if not affected:
+def _ambiguity_notices(tally: "_Tally", plain: bytes, ids: list[str]) -> list[str]:
+    others = tally.besides(plain)
+    if not (affected := [ids[row] for row in np.flatnonzero(others).tolist()]):
         return []
+    letters = sorted(set(compress(_LETTERS, tally.counts.any(axis=0))) - set(plain))
     return [
-        f"Found {counted(total, 'ambiguous letter')} ({', '.join(map(chr, sorted(letters)))}) in "
+        f"Found {counted(int(others.sum()), 'ambiguous letter')} ({', '.join(map(chr, letters))}) in "
         f"{counted(len(affected), 'record')} ({some(affected, 3)}). Every k-mer that holds one is skipped."
     ]
 
 
-def _other_letters(records: Sequences, plain: bytes) -> Iterator[tuple[int, bytes]]:
-    """Each row that holds letters besides the plain ones, and those letters. Most rows are passed over in bulk."""
-    cuts = np.flatnonzero(np.diff(records.offsets[:-1] // _BLOCK_LETTERS, prepend=-1, append=-1))
-    for first, last in pairwise(cuts.tolist()):
-        block = records.span(first, last)
-        is_other = np.ones(len(block.letters) + 1, bool)  # one more, where empty records at the end start
-        is_other[-1] = False
-        for letter in plain:
-            is_other[:-1] &= block.letters != letter
-        for row in np.flatnonzero(np.logical_or.reduceat(is_other, block.offsets[:-1])).tolist():
-            if rest := block.record(row).tobytes().translate(None, plain):
-                yield first + row, rest
+class _Tally:
+    """How often each letter occurs, in the rows that hold more than A, C, G and T. Those four are undercounted."""
+
+    def __init__(self, records: Sequences) -> None:
+        def count(first: int, last: int) -> tuple[np.ndarray, np.ndarray]:
+            rows, counts = _count_unusual(records.letters, records.offsets[first : last + 1], _COLUMNS)
+            return first + rows, counts
+
+        self._size = len(records)
+        self._rows, self.counts = map(np.concatenate, zip(*over_rows(count, records.offsets), strict=True))
+
+    def besides(self, plain: bytes) -> np.ndarray:
+        """For every record, how many of its letters are none of these."""
+        totals = np.zeros(self._size, np.int64)
+        totals[self._rows] = self.counts @ np.array([letter not in plain for letter in _LETTERS], np.int32)
+        return totals
+
+
+@kernel
+def _count_unusual(letters: np.ndarray, offsets: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    rows, counts = np.empty(len(offsets), np.int64), np.empty((len(offsets), len(_LETTERS)), np.int32)
+    found = 0
+    for row in range(len(offsets) - 1):
+        counts[found], is_unusual = 0, False
+        for start in range(offsets[row], offsets[row + 1], _STRETCH):
+            stretch = letters[start : min(start + _STRETCH, offsets[row + 1])]
+            if not _all_usual(stretch):
+                is_unusual = True
+                for letter in stretch:
+                    counts[found, columns[letter]] += 1
+        rows[found] = row
+        found += is_unusual
+    return rows[:found], counts[:found]
+
+
+@kernel
+def _all_usual(letters: np.ndarray) -> bool:
+    """With no early exit and no table, this is compiled to take many letters at a time."""
+    usual = True
+    for place in range(len(letters)):
+        letter = letters[place]
+        usual &= (letter == ord("A")) | (letter == ord("C")) | (letter == ord("G")) | (letter == ord("T"))
+    return usual

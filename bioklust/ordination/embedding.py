@@ -4,7 +4,7 @@ import numba
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from bioklust.features.compiled import over_rows
+from bioklust.compiled import over_rows
 from bioklust.features.graphs import nearest
 
 # Steps, exaggeration and momentum: first groups form, then their insides settle.

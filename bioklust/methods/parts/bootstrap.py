@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bioklust.features.compiled import kernel, over_rows
+from bioklust.compiled import kernel, over_rows
 from bioklust.methods.parts.word_table import UNIT, Table, WordLists, add_rows, floor_of, gains_of, scores_of, words_of
 
 # Resamples are first scored against this many of the best taxa, and again against four times as many for as long as

@@ -6,7 +6,7 @@ decoy: a random walk along the read, which keeps its letters and pairs of letter
 
 import numpy as np
 
-from bioklust.features.compiled import kernel
+from bioklust.compiled import kernel
 from bioklust.inputs.dataset import Sequences
 from bioklust.methods.parts.bootstrap import below, next_random
 from bioklust.methods.parts.word_lists import Vocabulary

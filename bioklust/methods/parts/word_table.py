@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csc_matrix, csr_matrix
 
-from bioklust.features.compiled import kernel
+from bioklust.compiled import kernel
 
 UNIT = 2048  # steps to one natural logarithm; a gain stays under 32, so it fits 16 bits
 MOST_WORDS = 30_000  # of one read, so that a sum of gains fits 32 bits
