@@ -27,14 +27,13 @@ def over_rows(work: Callable[[int, int], T], offsets: np.ndarray) -> list[T]:
 
 
 def in_batches(work: Callable[[int, int], T], offsets: np.ndarray, batch: int) -> Iterator[T]:
-    """As `over_rows`, with runs about `batch` long at most. Each result can be used while later ones are made."""
+    """As `over_rows`, with runs about `batch` long on threads, so that each result is used while others are made."""
     total = int(offsets[-1] - offsets[0])
-    threads = max(1, min(thread_count(), total // _LEAST_WORK))
-    parts = threads * (total // (threads * batch) + 1)
-    cuts = np.searchsorted(offsets, np.linspace(offsets[0], offsets[-1], parts + 1)[1:-1]).tolist() if parts > 1 else []
-    firsts, lasts = [0, *cuts], [*cuts, len(offsets) - 1]
-    if threads == 1:
-        yield from map(work, firsts, lasts)
+    if (threads := min(thread_count(), total // _LEAST_WORK)) <= 1:
+        yield work(0, len(offsets) - 1)
         return
+    parts = threads * (total // (threads * batch) + 1)
+    cuts = np.searchsorted(offsets, np.linspace(offsets[0], offsets[-1], parts + 1)[1:-1])
+    bounds = np.unique([0, *cuts, len(offsets) - 1]).tolist()
     with ThreadPoolExecutor(threads) as pool:
-        yield from pool.map(work, firsts, lasts)
+        yield from pool.map(work, bounds, bounds[1:])

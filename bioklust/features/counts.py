@@ -124,15 +124,19 @@ def count_columns(sequences: Sequences, words: Words, share: float = 1.0) -> csr
     sizes = np.zeros(len(sequences), np.int64)
     room, packing = np.minimum(sequences.lengths, width), _packing(words)
 
-    def count(first: int, last: int) -> np.ndarray:
-        found = np.empty((2, room[first:last].sum() + 1), np.int32)
-        outputs = np.zeros(width, np.int32), *found, sizes[first:last]
-        return found[:, : _count(sequences.letters, sequences.offsets[first : last + 1], packing, kept, *outputs)]
+    def space(first: int, last: int) -> list[np.ndarray]:
+        """For columns and counts. Pages that stay untouched cost no memory."""
+        return [np.empty(room[first:last].sum() + 1, np.int32) for _ in range(2)]
 
-    # Pages that stay untouched cost no memory.
-    columns, counts, end = np.empty(room.sum(), np.int32), np.empty(room.sum(), np.int32), 0
+    def count(first: int, last: int) -> list[np.ndarray]:
+        found = space(first, last) if first else [columns, counts]
+        offsets, tally = sequences.offsets[first : last + 1], np.zeros(width, np.int32)
+        size = _count(sequences.letters, offsets, packing, kept, tally, *found, sizes[first:last])
+        return [each[:size] for each in found]
+
+    (columns, counts), end = space(0, len(sequences)), 0
     for found in in_batches(count, sequences.offsets, max(_BATCH, width)):
-        start, end = end, end + found.shape[1]
+        start, end = end, end + len(found[0])
         columns[start:end], counts[start:end] = found
     row_starts = np.concatenate([[0], np.cumsum(sizes)])
     return csr_matrix((counts[:end], columns[:end], row_starts), shape=(len(sequences), width))

@@ -1,10 +1,10 @@
 """Neighbours, and what is built on them."""
 
 import numpy as np
-from scipy.linalg import eigh, lapack
 
 from bioklust.compiled import kernel
 from bioklust.features.products import centre
+from bioklust.features.symmetric import inverse
 
 # The scale at which Zelnik-Manor and Perona (2004) measure a neighbourhood.
 NEIGHBOURS = 7
@@ -44,20 +44,24 @@ def closeness(similarities: np.ndarray, steepness: float = 2) -> np.ndarray:
 
 def neighbour_graph(similarity: np.ndarray, count: int = NEIGHBOURS) -> np.ndarray:
     places, best = nearest(similarity, count, np.arange(len(similarity)))
-    graph = np.zeros_like(similarity)
-    np.put_along_axis(graph, places, closeness(best), axis=1)
-    return (graph + graph.T) / 2
+    graph, rows, halves = np.zeros_like(similarity), np.arange(len(similarity))[:, None], closeness(best) / 2
+    graph[rows, places] = halves
+    graph[places, rows] += halves
+    return graph
 
 
 def normalised(graph: np.ndarray) -> np.ndarray:
-    """Each edge over the geometric mean of the degrees at its ends."""
+    """Each edge over the geometric mean of the degrees at its ends, in place."""
     scale = 1 / np.sqrt(np.maximum(graph.sum(axis=1), 1e-12))
-    return graph * scale[:, None] * scale
+    graph *= scale[:, None]
+    graph *= scale
+    return graph
 
 
 def diffusion(similarity: np.ndarray) -> np.ndarray:
     """Similarity along chains of neighbours (Zhou et al. 2004): this is how unlabelled records carry a label on."""
-    laplacian = -_PERSISTENCE * normalised(neighbour_graph(similarity))
+    laplacian = normalised(neighbour_graph(similarity))
+    laplacian *= -_PERSISTENCE
     np.fill_diagonal(laplacian, 1)
     reach = inverse(laplacian)
     reach, squares = centre(reach, reach.diagonal().copy(), reach.mean(axis=1))
@@ -81,23 +85,3 @@ def likeness(products: np.ndarray, row_squares: np.ndarray, column_squares: np.n
     similarity -= np.float32(1 / np.e)
     similarity *= np.float32(1 / (1 - 1 / np.e))
     return similarity
-
-
-def inverse(matrix: np.ndarray) -> np.ndarray:
-    """Of a positive definite matrix, in half the time of a general inverse."""
-    factorise, invert = lapack.get_lapack_funcs(("potrf", "potri"), (matrix,))
-    factor, failed = factorise(matrix.T, lower=True)
-    if failed:
-        raise np.linalg.LinAlgError("the matrix is not positive definite")
-    lower = invert(factor, lower=True, overwrite_c=True)[0]
-    whole = np.ascontiguousarray(lower + lower.T)
-    np.fill_diagonal(whole, lower.diagonal())
-    return whole
-
-
-def leading_eigenvectors(matrix: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """The largest eigenvalues of a symmetric matrix, largest first, and their vectors with signs fixed."""
-    size = len(matrix)
-    values, vectors = eigh(matrix, subset_by_index=[max(0, size - count), size - 1], check_finite=False, driver="evx")
-    values, vectors = values[::-1].astype(np.float64), vectors[:, ::-1].astype(np.float64)
-    return values, vectors * np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(len(values))])

@@ -7,8 +7,8 @@ from scipy.sparse import csr_matrix
 from bioklust.errors import InputError
 from bioklust.features.counts import count_exactly
 from bioklust.features.words import Words
-from bioklust.inputs import ReadOptions, read_dataset
-from bioklust.inputs.dataset import Sequences
+from bioklust.inputs import ReadOptions
+from bioklust.inputs.read import sequences_or_tables
 
 
 class KmerTable(NamedTuple):
@@ -22,9 +22,9 @@ def kmer_table(sequences: Any, k: int = 6, *, canonical: bool = False, **options
 
     With `canonical`, a nucleotide k-mer and its reverse complement count as one. `options` are those of ReadOptions.
     """
-    dataset = read_dataset(sequences, options=ReadOptions(**options))
-    if not isinstance(dataset.records, Sequences):
+    found = sequences_or_tables(sequences, ReadOptions(**options))
+    if isinstance(found, list):
         raise InputError("k-mers are counted in sequences, but this is a table.")
-    words = Words(dataset.records.alphabet, k, canonical)
-    counts, vocabulary = count_exactly(dataset.records, words)
-    return KmerTable(counts, dataset.ids, words.spell(vocabulary))
+    words = Words(found.records.alphabet, k, canonical)
+    counts, vocabulary = count_exactly(found.records, words)
+    return KmerTable(counts, found.ids, words.spell(vocabulary))

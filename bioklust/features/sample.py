@@ -10,10 +10,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from bioklust.features.graphs import NEIGHBOURS, closeness, cosines, leading_eigenvectors, likeness, nearest
+from bioklust.features.graphs import NEIGHBOURS, closeness, cosines, likeness, nearest
 from bioklust.features.kmer_columns import USUAL_K, KmerColumns
 from bioklust.features.products import CentredProducts, centre
 from bioklust.features.scaling import Scaler, TableProducts
+from bioklust.features.symmetric import leading_eigenvectors
 from bioklust.features.views import TABLE_VIEW, Block, View
 from bioklust.features.weighting import Weigher
 from bioklust.inputs.dataset import Measurements, Records, Sequences

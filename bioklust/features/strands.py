@@ -4,6 +4,7 @@ import hashlib
 
 import numpy as np
 
+from bioklust.compiled import kernel
 from bioklust.features.counts import count_columns
 from bioklust.features.words import Words
 from bioklust.inputs.dataset import Sequences
@@ -13,7 +14,7 @@ _U_TO_T = bytes.maketrans(b"U", b"T")
 # 6-mers tell the strands of homologues apart at 70% identity, and still carry base composition for unrelated records.
 _WORDS = Words("nucleotide", 6)
 _ANCHORS = 400
-_BLOCK = 4096
+_BLOCK = 512
 
 
 def reverse_complement(letters: bytes) -> bytes:
@@ -56,10 +57,10 @@ def strand_anchors(sequences: Sequences) -> np.ndarray:
     signs, family = np.ones(len(profiles), np.float32), np.arange(len(profiles))
     agreement = (profiles @ profiles.T).astype(np.float64)
     sizes = np.diag(agreement).copy()
+    strength = np.abs(agreement) / np.sqrt(np.outer(sizes, sizes) + 1e-12)
+    np.fill_diagonal(strength, 0)
     for _ in range(len(profiles) - 1):
-        strength = np.abs(agreement) / np.sqrt(np.outer(sizes, sizes) + 1e-12)
-        np.fill_diagonal(strength, 0)
-        kept, joined = sorted(np.unravel_index(strength.argmax(), strength.shape))
+        kept, joined = sorted(divmod(int(strength.argmax()), len(strength)))
         if kept == joined:
             break
         sign = np.sign(agreement[kept, joined])
@@ -67,8 +68,10 @@ def strand_anchors(sequences: Sequences) -> np.ndarray:
         family[family == joined] = kept
         agreement[kept] += sign * agreement[joined]
         agreement[:, kept] += sign * agreement[:, joined]
-        agreement[joined] = agreement[:, joined] = 0
+        agreement[joined] = agreement[:, joined] = strength[joined] = strength[:, joined] = 0
         sizes[kept] = agreement[kept, kept]
+        strength[kept] = strength[:, kept] = np.abs(agreement[kept]) / np.sqrt(sizes[kept] * sizes + 1e-12)
+        strength[kept, kept] = 0
     return profiles * signs[:, None]
 
 
@@ -83,10 +86,18 @@ def on_other_strand(sequences: Sequences, anchors: np.ndarray) -> np.ndarray:
 
 def _profiles(sequences: Sequences) -> np.ndarray:
     """How much more often each word occurs than its reverse complement: the sign flips with the strand."""
-    partner = reversed_words(_WORDS.k)
-    first = np.flatnonzero(np.arange(len(partner)) < partner)
-    counts = count_columns(sequences, _WORDS)
-    counts.data = np.sqrt(counts.data, dtype=np.float32)
-    roots = counts.toarray()
-    profiles = roots.take(first, axis=1) - roots.take(partner[first], axis=1)
-    return profiles / np.maximum(np.linalg.norm(profiles, axis=1, keepdims=True), 1e-12)
+    words, partners = np.arange(4**_WORDS.k), reversed_words(_WORDS.k)
+    firsts, pairs = np.unique(np.minimum(words, partners), return_inverse=True)
+    counts, profiles = count_columns(sequences, _WORDS), np.zeros((len(sequences), len(firsts)), np.float32)
+    _add_roots(counts.indptr, counts.indices, counts.data, pairs, np.sign(partners - words, dtype=np.float32), profiles)
+    profiles /= np.maximum(np.sqrt(np.einsum("ij,ij->i", profiles, profiles)), 1e-12)[:, None]
+    return profiles
+
+
+@kernel
+def _add_roots(
+    starts: np.ndarray, words: np.ndarray, counts: np.ndarray, pairs: np.ndarray, sides: np.ndarray, out: np.ndarray
+) -> None:
+    for row in range(len(out)):
+        for entry in range(starts[row], starts[row + 1]):
+            out[row, pairs[words[entry]]] += sides[words[entry]] * np.sqrt(np.float32(counts[entry]))

@@ -25,11 +25,8 @@ def read_dataset(inputs: Any, labels: Any = None, options: ReadOptions | None = 
     of the records. A fault raises InputError, and a question for the user AmbiguousInput.
     """
     options = options or ReadOptions()
-    if not (found := collect_plain(inputs, options)):
-        items = _items(inputs)
-        if tables := _tables(items):
-            return read_measurements(tables, labels, options)
-        found = collect(items, options)
+    if not isinstance(found := sequences_or_tables(inputs, options), Collected):
+        return read_measurements(found, labels, options)
     labelling = _label(found, labels, options)
     metadata = {**_own_metadata(found), **labelling.metadata}
     return Dataset(
@@ -42,6 +39,13 @@ def read_dataset(inputs: Any, labels: Any = None, options: ReadOptions | None = 
         notices=list(filter(None, [*found.notices, labelling.matching, *labelling.notices])),
         matching=labelling.matching,
     )
+
+
+def sequences_or_tables(inputs: Any, options: ReadOptions) -> Collected | list[Any]:
+    """The sequences, without labels or metadata, or else the inputs that are tables, not yet read."""
+    if found := collect_plain(inputs, options):
+        return found
+    return _tables(items := _items(inputs)) or collect(items, options)
 
 
 def read_like(stored: Records, inputs: Any, options: ReadOptions | None = None) -> Dataset:

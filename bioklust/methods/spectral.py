@@ -5,9 +5,10 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from bioklust.features.graphs import leading_eigenvectors, neighbour_graph, normalised
+from bioklust.features.graphs import neighbour_graph, normalised
 from bioklust.features.labels import UNKNOWN
 from bioklust.features.sample import COMPONENTS, Features, Sample
+from bioklust.features.symmetric import leading_eigenvectors
 from bioklust.methods.parts.centres import k_means, log_likeness, mean_spread, unit_rows
 from bioklust.methods.parts.clustering import Clustering, ClusteringParameters, label_weight_field
 
@@ -72,7 +73,8 @@ class Spectral(Clustering[SpectralParameters]):
             affinity += _FAINT_SHARE * affinity.sum() / max(alike.sum(), 1e-12) * alike
         np.fill_diagonal(affinity, 0)
         affinity += 1e-12
-        return *leading_eigenvectors(normalised(affinity), count), affinity.sum(axis=1)
+        degrees = affinity.sum(axis=1)
+        return *leading_eigenvectors(normalised(affinity), count), degrees
 
 
 def _steered(

@@ -93,9 +93,3 @@ class MapKind:
 def at_least(axes: int, coordinates: np.ndarray) -> np.ndarray:
     """Adds axes of zeros, where a few records span fewer than a plot needs."""
     return np.pad(coordinates, [(0, 0), (0, max(0, axes - coordinates.shape[1]))])
-
-
-def fixed_signs(coordinates: np.ndarray) -> np.ndarray:
-    """An axis has no direction of its own. With these signs, its farthest record is on the positive side."""
-    farthest = coordinates[np.abs(coordinates).argmax(axis=0), np.arange(coordinates.shape[1])]
-    return np.where(farthest < 0, -1.0, 1.0)

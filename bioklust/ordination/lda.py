@@ -12,7 +12,8 @@ from bioklust.features.labels import Labels
 from bioklust.features.layout import AXES, Layout
 from bioklust.features.sample import Features
 from bioklust.features.study import Study
-from bioklust.ordination.base import Canvas, MapKind, MapOptions, at_least, fixed_signs
+from bioklust.features.symmetric import fixed_signs
+from bioklust.ordination.base import Canvas, MapKind, MapOptions, at_least
 from bioklust.panels import Map
 
 _FOLDS = 10

@@ -4,11 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import eigh
-from scipy.linalg.blas import ssymv
-from scipy.sparse.linalg import LinearOperator, eigsh
 
 from bioklust.features.layout import AXES
-from bioklust.ordination.base import fixed_signs
+from bioklust.features.symmetric import fixed_signs, iterated
 
 # Up to this many records, every eigenvalue is found. That takes time as the cube of the number.
 WHOLE_SPECTRUM = 1000
@@ -63,13 +61,6 @@ def _spectrum(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray, float, float]
     trace = float(np.trace(matrix, dtype=np.float64))
     if trace <= 0:
         return np.zeros(1), np.zeros((len(matrix), 1)), 0.0, 0.0
-    start = np.random.default_rng(0).standard_normal(len(matrix))
-
-    def shifted(sign: float, shift: float) -> LinearOperator:
-        # The shift makes ARPACK's tolerance, which is relative to each eigenvalue, reachable for those near 0.
-        return LinearOperator(matrix.shape, lambda x: ssymv(sign, matrix.T, x) + shift * x, dtype=np.float64)
-
-    values, vectors = eigsh(shifted(1, trace / 100), AXES, which="LA", v0=start, ncv=4 * AXES, tol=1e-6)
-    values, vectors = values[::-1] - trace / 100, vectors[:, ::-1]
-    reflected = eigsh(shifted(-1, values[0]), 1, which="LA", v0=start, tol=1e-3, return_eigenvectors=False)
-    return values, vectors, trace, float(values[0] - reflected[0])
+    values, vectors = iterated(matrix, AXES, trace / 100)
+    reflected = iterated(matrix, 1, values[-1], sign=-1, tol=1e-3)[0]
+    return values[::-1], vectors[:, ::-1], trace, -float(reflected[0])

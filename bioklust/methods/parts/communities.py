@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from bioklust.features.graphs import cosines, leading_eigenvectors, normalised
+from bioklust.features.graphs import cosines, normalised
 from bioklust.features.sample import Features, Sample
 from bioklust.features.separation import silhouettes
+from bioklust.features.symmetric import leading_eigenvectors
 from bioklust.features.views import View
 from bioklust.methods.parts.centres import k_means, log_likeness, mean_spread, unit_rows
 
@@ -108,7 +109,7 @@ def balanced_graph(distances: np.ndarray) -> np.ndarray:
 
 
 def spectral_axes(graph: np.ndarray, most: int) -> np.ndarray:
-    values, vectors = leading_eigenvectors(normalised(graph), most + 1)
+    values, vectors = leading_eigenvectors(normalised(graph.copy()), most + 1)
     return vectors * np.sqrt(np.maximum(values, 1e-6))
 
 

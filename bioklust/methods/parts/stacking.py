@@ -5,9 +5,9 @@ from scipy.linalg import solve
 from scipy.optimize import minimize_scalar, nnls
 from scipy.special import log_softmax, softmax
 
-from bioklust.features.graphs import inverse
 from bioklust.features.labels import UNKNOWN, Labels
 from bioklust.features.sample import Features, Sample
+from bioklust.features.symmetric import inverse
 from bioklust.methods.base import Calls
 from bioklust.methods.parts.kernels import Kernel, all_kernels, labelled_rows, without_slight
 
