@@ -1,6 +1,8 @@
 """The command line. Each command imports what it needs when it runs, so that --help is instant."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import shutil
@@ -31,6 +33,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal can show every label
     arguments = _parser().parse_args(argv)
+    # Imports make a million objects that live to the end. Searching them for garbage took a seventh of a small run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         arguments.command(arguments)
         sys.stdout.flush()

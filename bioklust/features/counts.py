@@ -129,10 +129,10 @@ def count_columns(sequences: Sequences, words: Words, share: float = 1.0) -> csr
         return [np.empty(room[first:last].sum() + 1, np.int32) for _ in range(2)]
 
     def count(first: int, last: int) -> list[np.ndarray]:
-        found = space(first, last) if first else [columns, counts]
+        words, times = space(first, last) if first else (columns, counts)
         offsets, tally = sequences.offsets[first : last + 1], np.zeros(width, np.int32)
-        size = _count(sequences.letters, offsets, packing, kept, tally, *found, sizes[first:last])
-        return [each[:size] for each in found]
+        size = _count(sequences.letters, offsets, packing, kept, tally, words, times, sizes[first:last])
+        return [words[:size], times[:size]]
 
     (columns, counts), end = space(0, len(sequences)), 0
     for found in in_batches(count, sequences.offsets, max(_BATCH, width)):

@@ -107,7 +107,7 @@ class Features:
             return values[self.places]
         places, similarities = self.nearest(view)
         # Steep, or the one close member of a rare class would be outvoted by far ones of a common class.
-        weights = closeness(similarities, steepness=12)
+        weights = closeness(similarities, steepness=40)
         weights /= weights.sum(axis=1, keepdims=True)
         return sum(weight[:, None] * values[place] for weight, place in zip(weights.T, places.T, strict=True))  # type: ignore[return-value]
 

@@ -38,9 +38,7 @@ class SplitColumns:
 
         def add(first: int, last: int) -> None:
             entries = rows.indptr[first:], rows.indices, rows.data
-            _add_rare(
-                entries, self._place, self._holders, firsts[first:], number, out[first:last]
-            )
+            _add_rare(entries, self._place, self._holders, firsts[first:], number, out[first:last])
 
         over_rows(add, np.concatenate([[0], np.cumsum(np.diff(rows.indptr) * (1 - firsts / out.shape[1]))]))
 

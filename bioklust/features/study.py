@@ -16,7 +16,7 @@ SAMPLE_SIZE = 2500
 MOST_LABELLED = 2000  # of the sample, which then grows to hold as many unlabelled records as the next figure
 LEAST_UNLABELLED = 1000
 _MOST_SETTINGS = 16
-_CHUNK_RECORDS = 4096
+_CHUNK_RECORDS = 2048
 _CHUNK_LETTERS = 30_000_000
 
 

@@ -65,6 +65,5 @@ def iterated(
     """
     multiply = blas.get_blas_funcs("symv", (matrix,))
     shifted = LinearOperator(matrix.shape, lambda x: multiply(sign, matrix.T, x) + shift * x, dtype=np.float64)
-    start = np.random.default_rng(0).standard_normal(len(matrix))
-    values, vectors = eigsh(shifted, count, which="LA", v0=start, ncv=2 * count + 20, tol=tol, maxiter=maxiter)
+    values, vectors = eigsh(shifted, count, which="LA", ncv=2 * count + 20, tol=tol, maxiter=maxiter, rng=0)
     return values - shift, vectors

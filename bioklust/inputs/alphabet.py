@@ -2,7 +2,6 @@
 
 import re
 import string
-from itertools import compress
 
 import numpy as np
 
@@ -63,7 +62,7 @@ def _ambiguity_notices(tally: "_Tally", plain: bytes, ids: list[str]) -> list[st
     others = tally.besides(plain)
     if not (affected := [ids[row] for row in np.flatnonzero(others).tolist()]):
         return []
-    letters = sorted(set(compress(_LETTERS, tally.counts.any(axis=0))) - set(plain))
+    letters = sorted({_LETTERS[place] for place in np.flatnonzero(tally.counts.any(axis=0))} - set(plain))
     return [
         f"Found {counted(int(others.sum()), 'ambiguous letter')} ({', '.join(map(chr, letters))}) in "
         f"{counted(len(affected), 'record')} ({some(affected, 3)}). Every k-mer that holds one is skipped."

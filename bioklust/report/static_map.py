@@ -21,8 +21,12 @@ from bioklust.report.map_view import EARLIER, Drawing, Key, MapView, drawing
 from bioklust.report.palette import INK, SCALE, SHAPES
 from bioklust.result import Result
 
-# Each with the metadata that would make two runs differ left out.
-FORMATS: dict[str, dict[str, None]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+# How each is saved, without the metadata that would make two runs differ.
+FORMATS: dict[str, dict[str, Any]] = {
+    "png": {"pil_kwargs": {"compress_level": 2}},
+    "svg": {"metadata": {"Date": None}},
+    "pdf": {"metadata": {"CreationDate": None}},
+}
 DPI = 300
 MOST_VECTOR_POINTS = 5_000  # above this the points are one image, and only text and axes are vectors
 LEGEND_ROWS = 25
@@ -54,7 +58,7 @@ def static_maps(result: Result, view: MapView, formats: Iterable[str] = FORMATS)
         bounds = figure.get_tightbbox(FigureCanvasAgg(figure).get_renderer()).padded(0.08)
         for name in formats:
             file = BytesIO()
-            figure.savefig(file, format=name, dpi=DPI, bbox_inches=bounds, metadata=FORMATS[name])
+            figure.savefig(file, format=name, dpi=DPI, bbox_inches=bounds, **FORMATS[name])
             files[name] = file.getvalue()
     return files
 

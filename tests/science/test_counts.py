@@ -99,3 +99,12 @@ def test_near_identical_genomes_keep_their_differences():
     np.testing.assert_allclose(
         sample.similarity(k_range_view(sample.records, 2, 2, "root")), centred @ centred.T, atol=0.01
     )
+
+
+def test_many_batches_on_threads_give_the_counts_of_one(monkeypatch):
+    texts = [*random_sequences(60, 9_000), "", "AC", "ACGTNNACGTAN" * 9]
+    monkeypatch.setattr(counting, "_BATCH", 20_000)
+    monkeypatch.setenv("BIOKLUST_THREADS", "1")
+    alone = bioklust.kmer_table(texts, 7)
+    monkeypatch.setenv("BIOKLUST_THREADS", "2")
+    assert as_counters(bioklust.kmer_table(texts, 7)) == as_counters(alone)

@@ -1,12 +1,14 @@
 """Several classes: kernel ridge on each kernel, stacked by leave-one-out error (Breiman 1996)."""
 
 import numpy as np
+import pandas as pd
 from scipy.linalg import solve
 from scipy.optimize import minimize_scalar, nnls
 from scipy.special import log_softmax, softmax
 
 from bioklust.features.labels import UNKNOWN, Labels
 from bioklust.features.sample import Features, Sample
+from bioklust.features.study import LEAST_UNLABELLED
 from bioklust.features.symmetric import inverse
 from bioklust.methods.base import Calls
 from bioklust.methods.parts.kernels import Kernel, all_kernels, labelled_rows, without_slight
@@ -15,6 +17,9 @@ _PENALTY = 0.05
 _RESAMPLES = 30
 # The pull towards equal weights, worth about this many labels: a few cannot tell good kernels from lucky ones.
 _PRIOR_LABELS = 10
+# Answers are the same if at most this share of calls changes, and probabilities move by this much on average.
+_MOST_CHANGED = 0.001
+_MOST_SHIFT = 0.005
 
 
 class StackedRidge:
@@ -31,28 +36,52 @@ class StackedRidge:
         if len(set(codes[telling])) < 2:
             self._scales = np.ones(len(fits))
             self.weights = self._scales / len(fits)
-            scores = truth - self._shares
-        else:
-            shares_without = (truth.sum(axis=0) - truth[telling]) / (len(truth) - 1)
-            left_out = np.array([scores[telling] - shares_without for _, scores in fits])
-            codes, wanted = codes[telling], truth[telling] - self._shares
-            # Long words rank well but score timidly, since few are shared: judge each kernel at its best scale.
-            agreement, size = np.einsum("vic,ic->v", left_out, wanted), np.einsum("vic,vic->v", left_out, left_out)
-            self._scales = np.clip(agreement / np.maximum(size, 1e-12), 0.1, 10)
-            left_out *= self._scales[:, None, None].astype(np.float32)
-            self.weights, scores = stack(left_out, wanted, np.random.default_rng(seed))
-        self._sharpness = sharpness(scores + self._shares, codes)
+            self._sharpness = sharpness(truth, codes)
+            return
+        shares_without = (truth.sum(axis=0) - truth[telling]) / (len(truth) - 1)
+        left_out = np.array([scores[telling] - shares_without for _, scores in fits])
+        wanted = truth[telling] - self._shares
+        # Long words rank well but score timidly, since few are shared: judge each kernel at its best scale.
+        agreement, size = np.einsum("vic,ic->v", left_out, wanted), np.einsum("vic,vic->v", left_out, left_out)
+        self._scales = np.clip(agreement / np.maximum(size, 1e-12), 0.1, 10)
+        left_out *= self._scales[:, None, None].astype(np.float32)
+        self.weights, scores = stack(left_out, wanted, np.random.default_rng(seed))
+        self._sharpness = sharpness(scores + self._shares, codes[telling])
+        if (labels.codes == UNKNOWN).sum() >= LEAST_UNLABELLED:
+            self.weights = self._on_fewest_views(sample, left_out)
 
     def predict(self, features: Features) -> Calls:
-        scores = np.tile(self._shares.astype(np.float64), (len(features), 1))
-        for place in np.flatnonzero(self.weights):
+        probabilities = self._probabilities(self._scores(features), self.weights)
+        names = np.array(self._labels.names, object)
+        return Calls(names[probabilities.argmax(axis=1)], probabilities.max(axis=1), probabilities)
+
+    def _scores(self, features: Features) -> dict[int, np.ndarray]:
+        """By the place of each kernel that has weight: (records, classes), about the classes' shares."""
+        scores = {}
+        for place in np.flatnonzero(self.weights).tolist():
             coefficients = self._coefficients[place]
             own = self.kernels[place].apply(features, self._labels, coefficients) + coefficients.sum(axis=0)
-            scores += self.weights[place] * self._scales[place] * (own - self._shares)
-        probabilities = softmax(self._sharpness * scores, axis=1)
-        return Calls(
-            np.array(self._labels.names, object)[scores.argmax(axis=1)], probabilities.max(axis=1), probabilities
-        )
+            scores[place] = self._scales[place] * (own - self._shares)
+        return scores
+
+    def _probabilities(self, scores: dict[int, np.ndarray], weights: np.ndarray) -> np.ndarray:
+        blend = sum(weights[place] * own for place, own in scores.items())
+        return softmax(self._sharpness * (self._shares.astype(np.float64) + blend), axis=1)
+
+    def _on_fewest_views(self, sample: Sample, left_out: np.ndarray) -> np.ndarray:
+        """Every further record is compared in each view, so keep only the heaviest that give the same answers."""
+        unlabelled = self._labels.codes == UNKNOWN
+        scores = {place: np.vstack([own[unlabelled], left_out[place]]) for place, own in self._scores(sample).items()}
+        whole = self._probabilities(scores, self.weights)
+        views = pd.factorize(pd.Series([kernel.view for kernel in self.kernels]))[0]
+        heaviest = np.argsort(-np.bincount(views, self.weights), kind="stable")
+        for count in range(1, len(heaviest)):
+            weights = np.where(np.isin(views, heaviest[:count]), self.weights, 0)
+            fewer = self._probabilities(scores, weights := weights / weights.sum())
+            changed = (fewer.argmax(axis=1) != whole.argmax(axis=1)).mean()
+            if changed <= _MOST_CHANGED and np.abs(fewer - whole).max(axis=1).mean() <= _MOST_SHIFT:
+                return weights
+        return self.weights
 
 
 def _ridge(kernel: Kernel, sample: Sample, labels: Labels) -> tuple[np.ndarray, np.ndarray]:
