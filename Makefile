@@ -2,10 +2,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench wheel requirements
+.PHONY: run install test lint bench wheel requirements
 
 run: .venv/installed
 	$(BIN)/bioklust serve $(ARGS)
+
+install: .venv/installed
 
 test: .venv/installed-dev
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -ra --numprocesses=2 --dist=loadfile $(ARGS)
