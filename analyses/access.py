@@ -14,7 +14,8 @@ from django.core import signing
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import Q, QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils.crypto import constant_time_compare, salted_hmac
 
@@ -46,6 +47,20 @@ def visible_analyses(request: HttpRequest) -> QuerySet[Analysis]:
     """What this person may see. Every page, download and dashboard callback starts from it."""
     shared = ShareLink.objects.filter(secret__in=request.session.get(SHARES_KEY, [])).values("analysis")
     return Analysis.objects.filter(_owned(request) | Q(pk__in=shared))
+
+
+def visible_analysis(request: HttpRequest, pk: Any) -> Analysis:
+    try:
+        return get_object_or_404(visible_analyses(request), pk=uuid.UUID(str(pk)))
+    except ValueError:
+        raise Http404 from None
+
+
+def finished_analysis(request: HttpRequest, pk: Any) -> Analysis:
+    analysis = visible_analysis(request, pk)
+    if not analysis.is_done:
+        raise Http404
+    return analysis
 
 
 def owns(request: HttpRequest, analysis: Analysis) -> bool:

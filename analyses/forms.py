@@ -20,10 +20,6 @@ PASTED_NAME = "pasted sequences"
 MOST_EARLIER_FILES = 100  # the rest are reached from the file list
 
 
-class EmailForm(forms.Form):
-    email = forms.EmailField()
-
-
 class AnalysisForm(StyledForm):
     """Files are not fields: new ones come as `sequences`, `queries` and `labels`, and stored ones as ids in `use`."""
 

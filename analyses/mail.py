@@ -52,7 +52,7 @@ def compose(analysis: Analysis, address: str, site: str) -> EmailMultiAlternativ
     message = EmailMultiAlternatives(subject, to=[address], headers=outbox.about(analysis))
     context: dict[str, Any] = {"analysis": analysis, "page": site + analysis.get_absolute_url()}
     if analysis.is_done:
-        from bioklust.report.figures import MapView
+        from bioklust.report.map_view import MapView
         from bioklust.report.static_map import static_map
 
         result = read_result(analysis)

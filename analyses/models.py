@@ -1,6 +1,5 @@
 import secrets
 import uuid
-from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from django.conf import settings
@@ -169,7 +168,6 @@ class Job(models.Model):
 
     analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="jobs")
     analysis_id: uuid.UUID
-    get_state_display: Callable[[], str]
     kind = models.CharField(max_length=16, choices=Kind)
     arguments = models.JSONField(default=dict)
     queue = models.CharField(max_length=16, choices=Queue, default=Queue.SMALL)

@@ -1,7 +1,8 @@
 """What a person can do. Pages, the dashboard and the API go through here; each refusal is a BioKlustError."""
 
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
+from django.forms import EmailField
 from django.http import HttpRequest
 
 from analyses import access, files, quotas
@@ -20,7 +21,7 @@ def submit(request: HttpRequest, plan: Plan, email: str = "") -> Analysis:
     if not plan.applies:
         check(plan)
     if email:
-        _check_may_email(request)
+        _check_may_email(request, email)
         quotas.check_email(owner)
     summary, digest = inspect(plan)
     files.keep(plan.uploads)
@@ -51,7 +52,11 @@ def check_is_fitted(analysis: Analysis) -> None:
         raise InputError("This result only applies another analysis. Do that from the other one's page.")
 
 
-def _check_may_email(request: HttpRequest) -> None:
+def _check_may_email(request: HttpRequest, address: str) -> None:
+    try:
+        EmailField().clean(address)
+    except ValidationError:
+        raise InputError("That is not a whole email address. Write it like name@example.org.") from None
     if not access.may_email(request):
         raise InputError("Guests cannot send email. Sign in with a verified address, or download the zip instead.")
 
@@ -59,7 +64,7 @@ def _check_may_email(request: HttpRequest) -> None:
 def request_email(request: HttpRequest, analysis: Analysis, address: str) -> None:
     """Email the result now, or when there is one."""
     access.check_owns(request, analysis)
-    _check_may_email(request)
+    _check_may_email(request, address)
     ledger.enqueue(analysis, Job.Kind.EMAIL, address=address, site=request.build_absolute_uri("/").rstrip("/"))
 
 

@@ -14,7 +14,6 @@ from analyses.api.datasets import owned_upload
 from analyses.api.paging import Paging
 from analyses.api.refusals import download, or_refusal
 from analyses.bundles import load_result
-from analyses.forms import EmailForm
 from analyses.models import Job, Upload
 from bioklust.bundle.layout import RUN
 from bioklust.errors import InputError
@@ -121,8 +120,6 @@ def submit_analysis(request: HttpRequest, body: Submission) -> Any:
     given = body.settings if body.clusters is None else body.settings | {"clusters": body.clusters}
     settings = {name: value for name, value in given.items() if value is not None}
     check_settings(body.method, body.map, settings)
-    if body.email and not EmailForm({"email": body.email}).is_valid():
-        raise InputError("That is not a whole email address. Write it like name@example.org.")
     uploads = _record_uploads(request, body)
     if body.labels:
         uploads.append(_upload(request, body.labels, Upload.Role.LABELS))

@@ -1,14 +1,18 @@
 """The Dash app, and the one way to give it a server callback, which checks access first."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from dash import ClientsideFunction, Input, Output, State, dcc, html
+from django.core.exceptions import BadRequest
 from django.http import HttpRequest
 from django_plotly_dash import DjangoDash
+from pydantic import ValidationError
 
-from analyses.dashboard.access import finished_analysis, refusing_bad_input
+from analyses.access import finished_analysis
+from bioklust.errors import BioKlustError
 
 
 class ReusedDash(DjangoDash):
@@ -30,6 +34,15 @@ app.layout = html.Div(
         html.Div(html.P("Loading the map…", className="text-body-secondary py-5", role="status"), id="content"),
     ]
 )
+
+
+@contextmanager
+def refusing_bad_input() -> Iterator[None]:
+    """For values that the page fills in by itself, so that a user has nothing to correct."""
+    try:
+        yield
+    except (ValidationError, BioKlustError) as error:
+        raise BadRequest(str(error)) from error
 
 
 def callback(*dependencies: Input | Output | State, **options: bool) -> Callable[[Callable[..., Any]], Any]:

@@ -6,8 +6,8 @@ from dash import Input, Output, State, dcc, html, no_update
 from django.http import HttpRequest
 from django.urls import reverse
 
+from analyses.access import visible_analysis
 from analyses.bundles import load_result
-from analyses.dashboard.access import visible_analysis
 from analyses.dashboard.app import callback
 from analyses.dashboard.controls import aria
 from analyses.dashboard.panel_cards import key_figures, panel_cards

@@ -19,8 +19,9 @@ from analyses.dashboard.record_details import focused_row
 from analyses.dashboard.selection import Selection
 from analyses.models import Analysis
 from bioklust.report import columns
-from bioklust.report.figures import PLOTLY_CONFIG, MapView
 from bioklust.report.map_figure import Emphasis
+from bioklust.report.map_view import MapView
+from bioklust.report.plotly_style import PLOTLY_CONFIG
 from bioklust.result import Result
 
 MOST_POINTS = 10_000  # to draw at once

@@ -9,7 +9,8 @@ from dash import dcc, html
 from analyses.dashboard import grid
 from analyses.dashboard.controls import aria
 from bioklust.panels import Panel
-from bioklust.report.figures import PLOTLY_CONFIG, panel_figure
+from bioklust.report.panel_figure import panel_figure
+from bioklust.report.plotly_style import PLOTLY_CONFIG
 from bioklust.result import KeyFigure, Result
 
 MOST_ROWS = 2_000

@@ -14,8 +14,9 @@ from django.utils.http import content_disposition_header, urlencode
 from django.views.decorators.http import require_GET, require_POST
 
 from analyses import bundles, reruns, services
+from analyses.access import finished_analysis, visible_analysis
 from analyses.bundles import load_result
-from analyses.dashboard.access import finished_analysis, refusing_bad_input, visible_analysis
+from analyses.dashboard.app import refusing_bad_input
 from analyses.dashboard.compare_page import compare_url
 from analyses.dashboard.map_card import FORMATS, VIEWS
 from analyses.dashboard.selection import Selection

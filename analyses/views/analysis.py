@@ -3,21 +3,15 @@
 from uuid import UUID
 
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from analyses import access, bundles, files, mail, reruns, services
-from analyses.forms import EmailForm
 from analyses.models import Analysis, Job, Upload
 from bioklust.errors import BioKlustError
 from bioklust.site.dash import allow_dash
-
-
-def _visible(request: HttpRequest, pk: UUID) -> Analysis:
-    return get_object_or_404(access.visible_analyses(request).prefetch_related("jobs"), pk=pk)
 
 
 def _email_context(analysis: Analysis) -> dict[str, object]:
@@ -31,7 +25,7 @@ def _email_context(analysis: Analysis) -> dict[str, object]:
 @never_cache
 @allow_dash
 def page(request: HttpRequest, pk: UUID) -> HttpResponse:
-    analysis = _visible(request, pk)
+    analysis = access.visible_analysis(request, pk)
     inputs = list(analysis.inputs.select_related("upload"))
     credits = {used.upload.credit for used in inputs if used.upload and used.upload.credit}
     context: dict[str, object] = {
@@ -51,7 +45,7 @@ def page(request: HttpRequest, pk: UUID) -> HttpResponse:
 @require_safe
 @never_cache
 def progress(request: HttpRequest, pk: UUID) -> HttpResponse:
-    analysis = _visible(request, pk)
+    analysis = access.visible_analysis(request, pk)
     if not analysis.job.is_active:
         return HttpResponse(status=205)
     return render(request, "analyses/progress.html", {"job": analysis.job})
@@ -61,16 +55,11 @@ def progress(request: HttpRequest, pk: UUID) -> HttpResponse:
 @never_cache
 def emails(request: HttpRequest, pk: UUID) -> HttpResponse:
     """What became of each email. A POST asks for another."""
-    analysis, refusal = _visible(request, pk), ""
-    if not access.owns(request, analysis):  # the addresses are not shared
-        raise PermissionDenied
+    analysis, refusal = access.visible_analysis(request, pk), ""
+    access.check_owns(request, analysis)  # the addresses are not shared
     if request.method == "POST":
-        form = EmailForm(request.POST)
         try:
-            if form.is_valid():
-                services.request_email(request, analysis, form.cleaned_data["email"])
-            else:
-                refusal = "That is not a whole email address. Write it like name@example.org."
+            services.request_email(request, analysis, request.POST.get("email", "").strip())
         except BioKlustError as error:
             refusal = str(error)
         if "X-Requested-With" not in request.headers:
@@ -82,10 +71,7 @@ def emails(request: HttpRequest, pk: UUID) -> HttpResponse:
 @require_safe
 @never_cache
 def bundle(request: HttpRequest, pk: UUID) -> FileResponse:
-    analysis = _visible(request, pk)
-    if not analysis.is_done:
-        raise Http404
-    return bundles.as_download(analysis)
+    return bundles.as_download(access.finished_analysis(request, pk))
 
 
 @require_safe
@@ -98,7 +84,7 @@ def emailed_bundle(request: HttpRequest, token: str) -> FileResponse:
 
 @require_POST
 def classify(request: HttpRequest, pk: UUID) -> HttpResponse:
-    analysis = _visible(request, pk)
+    analysis = access.visible_analysis(request, pk)
     uploads = [files.receive(analysis.owner, Upload.Role.RECORDS, each) for each in request.FILES.getlist("records")]
     try:
         return redirect(reruns.classify_new(request, analysis, uploads))
@@ -109,14 +95,14 @@ def classify(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 @require_POST
 def cancel(request: HttpRequest, pk: UUID) -> HttpResponse:
-    analysis = _visible(request, pk)
+    analysis = access.visible_analysis(request, pk)
     services.cancel(request, analysis)
     return redirect(analysis)
 
 
 @require_POST
 def delete(request: HttpRequest, pk: UUID) -> HttpResponse:
-    analysis = _visible(request, pk)
+    analysis = access.visible_analysis(request, pk)
     services.delete_analysis(request, analysis)
     messages.success(request, f"Deleted the analysis {analysis.name}. The files that it used are still under Files.")
     return redirect("history")

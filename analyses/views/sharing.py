@@ -19,8 +19,7 @@ GONE = {
 
 @require_POST
 def create(request: HttpRequest, pk: UUID) -> HttpResponse:
-    analysis = get_object_or_404(access.visible_analyses(request), pk=pk)
-    services.share(request, analysis)
+    services.share(request, access.visible_analysis(request, pk))
     return redirect("shares", pk)
 
 
@@ -34,7 +33,7 @@ def page(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 @require_POST
 def revoke(request: HttpRequest, pk: UUID, link: int) -> HttpResponse:
-    services.revoke_share(request, get_object_or_404(access.visible_analyses(request), pk=pk), link)
+    services.revoke_share(request, access.visible_analysis(request, pk), link)
     messages.success(request, "That link no longer works, even for those who have opened it.")
     return redirect("shares", pk)
 

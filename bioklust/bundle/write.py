@@ -20,8 +20,8 @@ from bioklust.bundle.read import open_whole
 from bioklust.bundle.tables import MAX_XLSX_ROWS, csv_bytes, panel_file, xlsx_bytes
 from bioklust.inputs.dataset import Sequences
 from bioklust.report.columns import has_numeric_labels
-from bioklust.report.figures import MapView
 from bioklust.report.html import report_html, result_panels
+from bioklust.report.map_view import MapView
 from bioklust.result import Result
 
 

@@ -14,8 +14,10 @@ from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
 from bioklust.panels import Panel, Section
-from bioklust.report.figures import PLOTLY_CONFIG, MapView, map_figure, panel_figure
-from bioklust.report.map_figure import Emphasis
+from bioklust.report.map_figure import Emphasis, map_figure
+from bioklust.report.map_view import MapView
+from bioklust.report.panel_figure import panel_figure
+from bioklust.report.plotly_style import PLOTLY_CONFIG
 from bioklust.result import Result
 
 # These bound the file's size and keep it printable. The bundle's tables and static map are whole.

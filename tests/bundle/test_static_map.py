@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from bioklust.report.figures import MapView
+from bioklust.report.map_view import MapView
 from bioklust.report.palette import INK
 from bioklust.report.static_map import static_map, static_maps
 

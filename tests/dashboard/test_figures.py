@@ -8,11 +8,10 @@ import pytest
 
 from bioklust.errors import ParameterError
 from bioklust.report import columns
-from bioklust.report.figures import MapView, map_figure, panel_figure
-from bioklust.report.map_figure import Emphasis
-from bioklust.report.map_view import drawing
+from bioklust.report.map_figure import Emphasis, map_figure
+from bioklust.report.map_view import MapView, drawing
 from bioklust.report.palette import FIXED, short_names
-from bioklust.report.panel_figure import KINDS
+from bioklust.report.panel_figure import KINDS, panel_figure
 from tests.dashboard.results import GROUPS, MARKUP, built_result
 
 PCA = MapView("pca")

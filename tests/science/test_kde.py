@@ -7,7 +7,7 @@ from sklearn.neighbors import KernelDensity
 
 import bioklust
 from benchmarks.novelty import simulated_sites
-from bioklust.report.figures import MapView
+from bioklust.report.map_view import MapView
 from tests.science.simulate import families, first_of_each, panel, random_sequences, reverse_complement
 
 TEXTS, TRUTH = families([25, 25, 25, 12])

@@ -124,6 +124,6 @@ def test_an_analysis_that_ends_while_its_page_is_read_is_not_called_cancelled(gu
     work()
     ended = Analysis.objects.get(pk=analysis.pk)
     # Its row was read before the job ended, and its job's row after.
-    monkeypatch.setattr("analyses.views.analysis._visible", lambda request, pk: analysis)
+    monkeypatch.setattr("analyses.access.visible_analysis", lambda request, pk: analysis)
     page = text(guest.get(analysis.get_absolute_url()))
     assert ended.headline in page and "cancelled" not in page
