@@ -11,10 +11,11 @@ import pandas as pd
 from bioklust.errors import InputError
 from bioklust.evidence.calibration import calibrated
 from bioklust.evidence.data_notices import unusable_notices
+from bioklust.features.chunks import in_chunks
 from bioklust.features.distinct import Distinct, distinct_records, hashes_of
 from bioklust.features.layout import Layout
 from bioklust.features.sample import Features
-from bioklust.features.study import Study, in_chunks
+from bioklust.features.study import Study
 from bioklust.inputs.dataset import Records
 from bioklust.inputs.read import read_like
 from bioklust.inputs.wording import counted

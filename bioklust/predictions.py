@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 
 from bioklust.evidence.held_out import HeldOut
+from bioklust.features.chunks import in_chunks
 from bioklust.features.distinct import Distinct
 from bioklust.features.layout import Layout
-from bioklust.features.study import Study, in_chunks
+from bioklust.features.study import Study
 from bioklust.inputs.dataset import Dataset
 from bioklust.methods.base import Calls, Method
 from bioklust.result import UNASSIGNED

@@ -24,7 +24,7 @@ def fasta_records(result: Result, rows: Sequence[int] | np.ndarray) -> Iterator[
     if not isinstance(result.records, Sequences):
         raise InputError("This bundle holds no sequences. Use the whole bundle, not the emailed one.")
     rows = np.asarray(rows, dtype=np.intp)
-    ids, descriptions = (result.predictions[column].iloc[rows].tolist() for column in ("id", "description"))
+    ids, descriptions = (result.predictions[column].array[rows].tolist() for column in ("id", "description"))
     for row, record_id, description in zip(rows, ids, descriptions, strict=True):
         contigs = result.records.record(row).tobytes().split(CONTIG_BREAK.encode())
         for number, contig in enumerate(contigs, 1):

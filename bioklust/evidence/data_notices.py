@@ -31,9 +31,8 @@ def data_notices(ids: list[str], study: Study, shortest: int, unused_labels: int
         )
     if distinct.twins is not None and study.labels.twins is None and len(study.labels.known):
         notices.append(
-            f"There are only {counted(int(distinct.twins.max()) + 1, 'different row')}, so identical ones "
-            "were held out "
-            "separately. The evaluation holds for new samples with these same values, not for others."
+            f"There are only {counted(int(distinct.twins.max()) + 1, 'different row')}, so identical ones were held "
+            "out separately. The evaluation holds for new samples with these same values, not for others."
         )
     if len(study.conflicting):
         notices.append(

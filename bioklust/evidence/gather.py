@@ -57,8 +57,7 @@ def _search_panel(table: pd.DataFrame, classes: int) -> Panel:
         "The score is the mean share of each class that was recovered when its labels were held out."
         if classes > 1
         else "The score rises with the held-out positives found, and falls with the share of all records "
-        "called positive; "
-        "1 is no better than calling everything positive."
+        "called positive; 1 is no better than calling everything positive."
     )
     help = f"The first row was used. {score} The best of many tries flatters itself, so go by the Evaluation tab."
     return Panel("search", "search", "Settings tried", help, table)

@@ -86,9 +86,8 @@ def group_findings(
     table = table.drop(columns="stability", errors="ignore") if stability.empty else table
     table = table.sort_values("records", ascending=False, kind="stable").rename_axis("group").reset_index().round(3)
     help = (
-        "Silhouette: near 1, a group stands apart; near 0, it overlaps another. Stability: how well it "
-        "survives a refit "
-        f"on part of the data; above 0.85 is firm, and under {_UNSTABLE} it should not be trusted."
+        "Silhouette: near 1, a group stands apart; near 0, it overlaps another. Stability: how well it survives a "
+        f"refit on part of the data; above 0.85 is firm, and under {_UNSTABLE} it should not be trusted."
     )
     found.panels.append(Panel("groups", "groups", "Groups", help, table))
     return found

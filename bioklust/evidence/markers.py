@@ -3,25 +3,23 @@
 import numpy as np
 import pandas as pd
 
+from bioklust.evidence.contrasts import MARKERS_PER_GROUP, contrasts
 from bioklust.evidence.findings import Findings
-from bioklust.features.counts import COLUMN_BITS, count_exactly
+from bioklust.features.counts import count_exactly
 from bioklust.features.sample import Sample
 from bioklust.features.strands import reverse_complement
 from bioklust.features.views import View
-from bioklust.features.weighting import word_share
+from bioklust.features.weighting import spellable
 from bioklust.features.words import Words
 from bioklust.panels import Panel
 
-_PER_GROUP = 8
-_MOST_GROUPS = 50
 _CANDIDATES = 200
 # Shorter words occur all along every record, and so point to no place in it.
 _SHORTEST = {"nucleotide": 6, "protein": 3}
 
 
 def marker_findings(sample: Sample, view: View, groups: np.ndarray) -> Findings:
-    sizes = pd.Series(groups).value_counts().sort_index().nlargest(_MOST_GROUPS)
-    if len(sizes) < 2:
+    if len(set(groups)) < 2:
         return Findings()
     words = _marker_words(sample, view)
     counts, vocabulary = count_exactly(sample.sequences, words)
@@ -32,21 +30,13 @@ def marker_findings(sample: Sample, view: View, groups: np.ndarray) -> Findings:
 
     def sums(rows: np.ndarray) -> np.ndarray:
         part = counts[rows]
-        return np.array([np.bincount(part.indices, values, len(shared)) for values in (None, part.data, part.data**2)])
+        return np.array([np.bincount(part.indices, values, len(shared)) for values in (part.data, part.data**2, None)])
 
-    totals, tables = sums(np.arange(len(groups))), []
-    for name, size in sizes[sizes > 1].items():
-        own = sums(np.flatnonzero(groups == name))
-        (held, mean, square), (held_elsewhere, other_mean, other_square) = (
-            own / size,
-            (totals - own) / (len(groups) - size),
-        )
-        variance = np.maximum(square - mean**2 + other_square - other_mean**2, 0) / 2
-        # The floor keeps a word that is in all of one group and none of the rest from having an infinite effect.
-        effect = (mean - other_mean) / np.sqrt(variance + ((mean - other_mean) / 10) ** 2 + 1e-12)
+    tables = []
+    for name, effect, (mean, _, held), (other_mean, _, held_elsewhere) in contrasts(groups, sums, 1e-12):
         best = np.flatnonzero(effect > 0)
         best = best[np.argsort(-effect[best], kind="stable")[:_CANDIDATES]]
-        markers = _spell(words, vocabulary[best], sample.reverse)
+        markers = words.spell(vocabulary[best], sample.reverse)
         columns = {
             "effect size": effect,
             "share of group with it": held,
@@ -61,9 +51,8 @@ def marker_findings(sample: Sample, view: View, groups: np.ndarray) -> Findings:
     if not sum(map(len, tables)):
         return Findings()
     help = (
-        "The k-mers most enriched in each group. Effect size is Cohen's d, up to 10: above 0.8 is large. They "
-        "were picked "
-        "after seeing the groups, so they describe the groups and do not prove them."
+        "The k-mers most enriched in each group. Effect size is Cohen's d, up to 10: above 0.8 is large. They were "
+        "picked after seeing the groups, so they describe the groups and do not prove them."
     )
     return Findings(
         panels=[Panel("markers", "markers", "Marker k-mers", help, pd.concat(tables, ignore_index=True).round(3))]
@@ -77,18 +66,8 @@ def _marker_words(sample: Sample, view: View) -> Words:
         zip(view.weights, view.blocks, strict=True), key=lambda pair: (round(pair[0], 6), pair[1].words[-1].k)
     )
     like = heaviest[1].words[-1]
-    k = min(like.k - len(like.skipped), COLUMN_BITS // Words(alphabet, 1).bits)
-    k = max(k, _SHORTEST[alphabet])
-    while word_share(sample.sequences, Words(alphabet, k)) < 1:
-        k -= 1
-    return Words(alphabet, k, like.neutral)
-
-
-def _spell(words: Words, packed: np.ndarray, reverse: bool) -> list[str]:
-    spelled = words.spell(packed)
-    return (
-        [reverse_complement(word.encode()).decode() for word in spelled] if reverse and not words.neutral else spelled
-    )
+    k = max(like.k - len(like.skipped), _SHORTEST[alphabet])
+    return spellable(sample.sequences, Words(alphabet, k, like.neutral))
 
 
 def _not_overlapping(markers: list[str], words: Words) -> list[int]:
@@ -101,4 +80,4 @@ def _not_overlapping(markers: list[str], words: Words) -> list[int]:
         if seen.isdisjoint(pieces):
             kept.append(place)
         seen |= pieces
-    return kept[:_PER_GROUP]
+    return kept[:MARKERS_PER_GROUP]

@@ -2,14 +2,14 @@
 
 import numpy as np
 
+from bioklust.features.chunks import spans
 from bioklust.features.counts import count_exactly
-from bioklust.features.strands import reverse_complement
 from bioklust.features.words import Words
 from bioklust.inputs.dataset import Measurements, Sequences
 
 USUAL_K = {"nucleotide": 6, "protein": 3}
 MOST_COLUMNS = 8000
-_LETTERS_AT_ONCE = 20_000_000
+_MOST_SURVEYED = 20_000_000  # letters
 
 
 class KmerColumns:
@@ -20,26 +20,19 @@ class KmerColumns:
 
     def __init__(self, sample: Sequences, k: int, reverse: bool) -> None:
         self._words = Words(sample.alphabet, k)
-        counts, vocabulary = count_exactly(next(iter(_spans(sample))), self._words)
+        surveyed = sample.span(0, int(np.searchsorted(sample.offsets, _MOST_SURVEYED)))
+        counts, vocabulary = count_exactly(surveyed, self._words)
         shares = np.bincount(counts.indices, minlength=len(vocabulary)) / counts.shape[0]
         self._vocabulary = vocabulary[np.sort(np.argsort(np.abs(shares - 0.51), kind="stable")[:MOST_COLUMNS])]
         if self._words.possible <= MOST_COLUMNS and sample.alphabet == "nucleotide":
             self._vocabulary = np.arange(self._words.possible)
-        self.names = self._words.spell(self._vocabulary)
-        if reverse:
-            self.names = [reverse_complement(name.encode()).decode() for name in self.names]
+        self.names = self._words.spell(self._vocabulary, reverse)
 
     def __call__(self, records: Sequences) -> Measurements:
-        values, done = np.zeros((len(records), len(self.names)), np.float32), 0
-        for span in _spans(records):
+        values = np.zeros((len(records), len(self.names)), np.float32)
+        for rows, span in spans(records):
             counts, vocabulary = count_exactly(span, self._words)
             _, ours, theirs = np.intersect1d(self._vocabulary, vocabulary, assume_unique=True, return_indices=True)
             totals = np.maximum(np.asarray(counts.sum(axis=1)), 1).astype(np.float32)
-            values[done : done + len(span), ours] = np.sqrt(counts[:, theirs].astype(np.float32).toarray() / totals)
-            done += len(span)
+            values[rows, ours] = np.sqrt(counts[:, theirs].astype(np.float32).toarray() / totals)
         return Measurements(values, self.names, [[]] * len(self.names), "none")
-
-
-def _spans(records: Sequences) -> list[Sequences]:
-    starts = [0, *(np.flatnonzero(np.diff(records.offsets[:-1] // _LETTERS_AT_ONCE)) + 1), len(records)]
-    return list(map(records.span, starts[:-1], starts[1:]))

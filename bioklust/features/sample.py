@@ -74,6 +74,11 @@ class Features:
             return likeness(*self.products(view), self.sample.squares(view), self.sample.usual_distance)
         return cosines(*self.products(view), self.sample.squares(view))
 
+    def distances(self, view: View) -> np.ndarray:
+        """(records, sample), squared."""
+        products, squares = self.products(view)
+        return np.maximum(squares[:, None] + self.sample.squares(view) - 2 * products, 0)
+
     def columns(self, k: int | None = None, rows: np.ndarray | None = None) -> Measurements:
         """These records, or some, as named columns: a table's own, not yet scaled or filled, or else k-mers."""
         if isinstance(records := self.records, Measurements):

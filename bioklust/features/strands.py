@@ -5,7 +5,9 @@ import hashlib
 import numpy as np
 
 from bioklust.compiled import kernel
+from bioklust.features.chunks import spans
 from bioklust.features.counts import count_columns
+from bioklust.features.points import unit_rows
 from bioklust.features.words import Words
 from bioklust.inputs.dataset import Sequences
 
@@ -14,7 +16,6 @@ _U_TO_T = bytes.maketrans(b"U", b"T")
 # 6-mers tell the strands of homologues apart at 70% identity, and still carry base composition for unrelated records.
 _WORDS = Words("nucleotide", 6)
 _ANCHORS = 400
-_BLOCK = 512
 
 
 def reverse_complement(letters: bytes) -> bytes:
@@ -78,9 +79,9 @@ def strand_anchors(sequences: Sequences) -> np.ndarray:
 def on_other_strand(sequences: Sequences, anchors: np.ndarray) -> np.ndarray:
     """Whether each record runs against the anchors, of which the most alike count the most."""
     votes = np.zeros(len(sequences))
-    for start in range(0, len(sequences), _BLOCK):
-        agreement = _profiles(sequences.span(start, start + _BLOCK)) @ anchors.T
-        votes[start : start + _BLOCK] = (agreement * agreement * agreement).sum(axis=1)
+    for rows, span in spans(sequences):
+        agreement = _profiles(span) @ anchors.T
+        votes[rows] = (agreement * agreement * agreement).sum(axis=1)
     return votes < 0
 
 
@@ -90,8 +91,7 @@ def _profiles(sequences: Sequences) -> np.ndarray:
     firsts, pairs = np.unique(np.minimum(words, partners), return_inverse=True)
     counts, profiles = count_columns(sequences, _WORDS), np.zeros((len(sequences), len(firsts)), np.float32)
     _add_roots(counts.indptr, counts.indices, counts.data, pairs, np.sign(partners - words, dtype=np.float32), profiles)
-    profiles /= np.maximum(np.sqrt(np.einsum("ij,ij->i", profiles, profiles)), 1e-12)[:, None]
-    return profiles
+    return unit_rows(profiles)
 
 
 @kernel

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bioklust.errors import InputError
+from bioklust.features.chunks import in_chunks
 from bioklust.features.distinct import Distinct, distinct_records
 from bioklust.features.labels import UNKNOWN, Labels, distinct_labels, numeric_labels, rare_first
 from bioklust.features.sample import Features, Sample
@@ -16,8 +17,6 @@ SAMPLE_SIZE = 2500
 MOST_LABELLED = 2000  # of the sample, which then grows to hold as many unlabelled records as the next figure
 LEAST_UNLABELLED = 1000
 _MOST_SETTINGS = 16
-_CHUNK_RECORDS = 2048
-_CHUNK_LETTERS = 30_000_000
 
 
 @dataclass
@@ -71,11 +70,6 @@ class Study:
         rest = np.setdiff1d(self.stand_ins, self.sample_rows)
         for rows in in_chunks(self.distinct.records, rest):
             yield rows, self.features(rows)
-
-
-def in_chunks(records: Records, rows: np.ndarray) -> list[np.ndarray]:
-    load = np.maximum(records.lengths[rows] / _CHUNK_LETTERS, 1 / _CHUNK_RECORDS).cumsum()
-    return np.split(rows, np.flatnonzero(np.diff(load.astype(int))) + 1) if len(rows) else []
 
 
 def _is_small_design(distinct: Records) -> bool:

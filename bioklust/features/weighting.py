@@ -1,10 +1,12 @@
 """From records to the weighted columns of a block."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.sparse import csr_matrix, hstack
 
 from bioklust.compiled import kernel
-from bioklust.features.counts import count_columns
+from bioklust.features.counts import COLUMN_BITS, count_columns
 from bioklust.features.views import Block
 from bioklust.features.words import Words
 from bioklust.inputs.dataset import Sequences
@@ -16,6 +18,14 @@ MOST_COUNTS = 16_000_000
 def word_share(records: Sequences, words: Words) -> float:
     """The part of all possible words that can be counted in these records."""
     return min(1.0, MOST_COUNTS / max(1, np.minimum(records.lengths, min(words.possible, 1 << 40)).sum()))
+
+
+def spellable(records: Sequences, words: Words) -> Words:
+    """The nearest kind of plain word that is counted in full, and has a column to itself."""
+    plain = Words(words.alphabet, words.k - len(words.skipped), words.neutral)
+    while plain.k * plain.bits > COLUMN_BITS or word_share(records, plain) < 1:
+        plain = replace(plain, k=plain.k - 1)
+    return plain
 
 
 class Weigher:

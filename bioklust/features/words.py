@@ -63,9 +63,10 @@ class Words:
             codes[ord("U")] = codes[ord("T")]
         return codes
 
-    def spell(self, codes: np.ndarray) -> list[str]:
+    def spell(self, codes: np.ndarray, other_strand: bool = False) -> list[str]:
         """The text of packed words that have no skipped place."""
-        shifts = self.bits * np.arange(self.k - 1, -1, -1)
-        letters = np.frombuffer("".join(group[0] for group in self.classes).encode(), np.uint8)
+        step = -1 if other_strand and not self.neutral else 1  # ACGT backwards is its complement
+        shifts = self.bits * np.arange(self.k - 1, -1, -1)[::step]
+        letters = np.frombuffer("".join(group[0] for group in self.classes[::step]).encode(), np.uint8)
         spelled = letters[(codes.astype(np.int64)[:, None] >> shifts) & ((1 << self.bits) - 1)]
         return spelled.view(f"S{self.k}").ravel().astype(str).tolist()

@@ -7,9 +7,10 @@ from pydantic import Field
 
 from bioklust.features.graphs import neighbour_graph, normalised
 from bioklust.features.labels import UNKNOWN
+from bioklust.features.points import unit_rows
 from bioklust.features.sample import COMPONENTS, Features, Sample
 from bioklust.features.symmetric import leading_eigenvectors
-from bioklust.methods.parts.centres import k_means, log_likeness, mean_spread, unit_rows
+from bioklust.methods.parts.centres import k_means, log_likeness, mean_spread
 from bioklust.methods.parts.clustering import Clustering, ClusteringParameters, label_weight_field
 
 _MOST_STEPS = 50
@@ -61,10 +62,8 @@ class Spectral(Clustering[SpectralParameters]):
 
     def _spectrum(self, sample: Sample, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         if self.parameters.gamma:
-            products, squares = sample.products(self.view)
             # A small gamma leaves every affinity close to 1, where float32 cannot tell them apart.
-            distances = np.maximum(squares[:, None] + squares - 2 * products, 0).astype(np.float64)
-            affinity = np.exp(-self.parameters.gamma * distances)
+            affinity = np.exp(-self.parameters.gamma * sample.distances(self.view).astype(np.float64))
         else:
             similarity = sample.similarity(self.view)
             # Faint edges between all alike records say which of the graph's separate parts belong together.

@@ -6,6 +6,7 @@ from scipy.sparse import csr_matrix
 
 from bioklust.compiled import over_rows
 from bioklust.features.graphs import nearest
+from bioklust.features.points import squared_distances
 
 # Steps, exaggeration and momentum: first groups form, then their insides settle.
 _PHASES = ((250, 12.0, 0.5), (500, 1.0, 0.8))
@@ -14,8 +15,7 @@ _LEAST_SPREAD = 1e-4
 
 def affinities(points: np.ndarray, perplexity: float) -> csr_matrix:
     """Symmetric weights on near neighbours that sum to 1."""
-    count, squares = len(points), (points**2).sum(axis=1)
-    squared = np.maximum(squares[:, None] + squares - 2 * points @ points.T, 0)
+    count, squared = len(points), squared_distances(points, points)
     places, _ = nearest(-squared.astype(np.float32), int(3 * perplexity + 1), np.arange(count))
     distances = np.take_along_axis(squared, places, axis=1)
     distances -= distances.min(axis=1, keepdims=True)

@@ -5,11 +5,12 @@ from dataclasses import asdict, fields
 import numpy as np
 
 from bioklust.errors import TooLargeError
+from bioklust.features.chunks import in_chunks
 from bioklust.features.distances import Distances, Measure
 from bioklust.features.layout import Layout
 from bioklust.features.sample import Features
 from bioklust.features.strands import flip, strand_anchors
-from bioklust.features.study import Study, in_chunks
+from bioklust.features.study import Study
 from bioklust.inputs.dataset import Records, Sequences
 from bioklust.limits import limits
 from bioklust.ordination.base import MapOptions, at_least

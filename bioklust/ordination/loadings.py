@@ -1,16 +1,11 @@
 """What the principal axes are made of."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
-from bioklust.features.counts import COLUMN_BITS
 from bioklust.features.sample import Sample
-from bioklust.features.strands import reverse_complement
 from bioklust.features.views import Block, View
-from bioklust.features.weighting import Weigher, word_share
-from bioklust.features.words import Words
+from bioklust.features.weighting import Weigher, spellable
 from bioklust.inputs.dataset import Sequences
 from bioklust.panels import Panel
 
@@ -45,7 +40,7 @@ def _kmer_loadings(
     records: Sequences, reverse: bool, view: View, weights: np.ndarray, axes: list[str]
 ) -> tuple[pd.DataFrame, str]:
     heaviest = max(zip(view.weights, view.blocks, strict=True), key=lambda pair: round(pair[0], 6))[1]
-    block = Block(tuple(dict.fromkeys(_spellable(records, words) for words in heaviest.words)), heaviest.weighting)
+    block = Block(tuple(dict.fromkeys(spellable(records, words) for words in heaviest.words)), heaviest.weighting)
     loadings = Weigher(block, records)(records).T @ weights
     used = np.flatnonzero(loadings.any(axis=1))
     table = _largest_first(loadings[used], axes, _MOST_KMERS)
@@ -56,18 +51,9 @@ def _kmer_loadings(
     return table, help
 
 
-def _spellable(records: Sequences, words: Words) -> Words:
-    """The nearest kind of plain word that has a column to itself."""
-    plain = Words(words.alphabet, words.k - len(words.skipped), words.neutral)
-    while plain.k * plain.bits > COLUMN_BITS or word_share(records, plain) < 1:
-        plain = replace(plain, k=plain.k - 1)
-    return plain
-
-
 def _spell(block: Block, column: int, reverse: bool) -> str:
     for words in block.words:
         if column < (width := 1 << words.bits * words.k):
             break
         column -= width
-    word = words.spell(np.array([column]))[0]
-    return reverse_complement(word.encode()).decode() if reverse and not words.neutral else word
+    return words.spell(np.array([column]), reverse)[0]

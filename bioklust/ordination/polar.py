@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from bioklust.features.points import unit_rows
 from bioklust.ordination.base import Canvas, MapKind, at_least
 from bioklust.ordination.distance_panels import distance_panels
 from bioklust.ordination.landmarks import Landmarks, check_distances, place_by_distances
@@ -98,8 +99,7 @@ def _candidates(matrix: np.ndarray, earlier: np.ndarray) -> np.ndarray:
 
 def _unit_ranks(values: np.ndarray) -> np.ndarray:
     """Rows whose dot products are Spearman correlations."""
-    ranks = pd.DataFrame(values).rank(axis=1).to_numpy() - (values.shape[1] + 1) / 2
-    return ranks / np.maximum(np.linalg.norm(ranks, axis=1, keepdims=True), 1e-12)
+    return unit_rows(pd.DataFrame(values).rank(axis=1).to_numpy() - (values.shape[1] + 1) / 2)
 
 
 def _axis_table(canvas: Canvas, axes: list[Axis], names: list[str]) -> Panel:

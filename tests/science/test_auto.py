@@ -4,6 +4,7 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics import adjusted_rand_score
 
 import bioklust
+from bioklust.features import chunks
 from bioklust.features import study as sampling
 from bioklust.features.study import Study
 from bioklust.inputs.dataset import Sequences
@@ -95,10 +96,22 @@ def test_no_structure_is_said_so(count, related):
 @pytest.mark.parametrize("classes", ["", "A", "ABC"])
 def test_records_outside_the_sample_get_the_same_answer(monkeypatch, method, classes):
     texts, truth = families([60, 50, 40] if classes != "A" else [60, 90])
-    for name, size in {"SAMPLE_SIZE": 60, "MOST_LABELLED": 21, "LEAST_UNLABELLED": 30, "_CHUNK_RECORDS": 32}.items():
+    for name, size in {"SAMPLE_SIZE": 60, "MOST_LABELLED": 21, "LEAST_UNLABELLED": 30}.items():
         monkeypatch.setattr(sampling, name, size)
+    monkeypatch.setattr(chunks, "_MOST_RECORDS", 32)
     labels = first_of_each(truth, 12, classes) if classes else None
     result = bioklust.analyze(texts, labels, method, len(set(truth)), **({} if method == "auto" else {"search": False}))
     assert adjusted_rand_score(truth, result.predictions.label) == 1
     assert any("a sample of 60" in notice for notice in result.run.notices)
     assert (truth[result.neighbours[:, 0]] == truth).all()
+
+
+@pytest.mark.parametrize(("rate", "one_is_enough"), [(0.05, True), (0.7, False)])
+def test_with_many_records_only_views_that_change_a_call_are_kept(monkeypatch, rate, one_is_enough):
+    texts, truth = families([40, 40, 40], rate=rate)
+    whole = bioklust.analyze(texts, first_of_each(truth, 10))
+    monkeypatch.setattr(stacking, "LEAST_UNLABELLED", 50)
+    fewer = bioklust.analyze(texts, first_of_each(truth, 10))
+    assert fewer.predictions.label.tolist() == whole.predictions.label.tolist()
+    assert len(whole.run.parameters["views"]) > 2
+    assert (len(fewer.run.parameters["views"]) == 1) == one_is_enough

@@ -108,3 +108,8 @@ def test_many_batches_on_threads_give_the_counts_of_one(monkeypatch):
     alone = bioklust.kmer_table(texts, 7)
     monkeypatch.setenv("BIOKLUST_THREADS", "2")
     assert as_counters(bioklust.kmer_table(texts, 7)) == as_counters(alone)
+
+
+def test_a_word_can_be_spelled_on_the_other_strand():
+    words, codes = Words("nucleotide", 3), np.arange(64)
+    assert words.spell(codes, other_strand=True) == list(map(reverse_complement, words.spell(codes)))

@@ -3,23 +3,9 @@
 import numpy as np
 
 from bioklust.features.labels import UNKNOWN
+from bioklust.features.points import distances_less_own, squared_distances
 
 _MOST_STEPS = 100
-
-
-def squared_distances(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
-    return np.maximum(_distances_less_own(points, centres) + np.einsum("ij,ij->i", points, points)[:, None], 0)
-
-
-def _distances_less_own(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
-    """Without each point's own square, which has no bearing on which centre is nearest."""
-    distances = points @ (-2 * centres.T)
-    distances += np.einsum("ij,ij->i", centres, centres)
-    return distances
-
-
-def unit_rows(points: np.ndarray) -> np.ndarray:
-    return points / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-12)
 
 
 def starting_centres(points: np.ndarray, number: int, held: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -47,7 +33,7 @@ def settle(
     for _ in range(_MOST_STEPS):
         before, clusters = (
             clusters,
-            np.where(held == UNKNOWN, _distances_less_own(points, centres).argmin(axis=1), held),
+            np.where(held == UNKNOWN, distances_less_own(points, centres).argmin(axis=1), held),
         )
         if np.array_equal(before, clusters):
             break

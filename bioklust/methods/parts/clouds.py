@@ -42,10 +42,8 @@ class Clouds:
 
     def describe(self) -> str:
         return (
-            f"A Gaussian mixture on {self._count} principal components of the features gave {self.number} "
-            "groups. Unless "
-            f"their number was given, it was chosen by BIC, and clouds with no gap between them "
-            "were joined."
+            f"A Gaussian mixture on {self._count} principal components of the features gave {self.number} groups. "
+            "Unless their number was given, it was chosen by BIC, and clouds with no gap between them were joined."
         )
 
     def _points(self, features: Features) -> np.ndarray:

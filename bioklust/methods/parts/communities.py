@@ -5,11 +5,12 @@ import pandas as pd
 from scipy.special import softmax
 
 from bioklust.features.graphs import cosines, normalised
+from bioklust.features.points import unit_rows
 from bioklust.features.sample import Features, Sample
 from bioklust.features.separation import silhouettes
 from bioklust.features.symmetric import leading_eigenvectors
 from bioklust.features.views import View
-from bioklust.methods.parts.centres import k_means, log_likeness, mean_spread, unit_rows
+from bioklust.methods.parts.centres import k_means, log_likeness, mean_spread
 
 MOST_FOUND = 50
 # How much wider the silhouettes of the merged clusters must be for them to replace the plain cut.
@@ -120,7 +121,6 @@ def spectral_points(axes: np.ndarray, number: int) -> np.ndarray:
 
 def _distances(sample: Sample, view: View) -> np.ndarray:
     """Squared, on a scale where their mean is about 1."""
-    products, squares = sample.products(view)
-    distances = np.maximum(squares[:, None] + squares - 2 * products, 0) / max(2 * float(squares.mean()), 1e-20)
+    distances = sample.distances(view) / max(2 * float(sample.squares(view).mean()), 1e-20)
     np.fill_diagonal(distances, 0)
     return distances

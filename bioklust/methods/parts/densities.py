@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import log_ndtr
 
+from bioklust.features.points import squared_distances
+
 # Bandwidths to try, as the kernel's variance over the class's mean squared distance on an axis.
 _BANDWIDTHS = np.geomspace(0.01, 1, 7)
 _MOST_CROSS_VALIDATED = 300
@@ -20,7 +22,7 @@ class Density:
     @classmethod
     def fit(cls, references: np.ndarray, same: float) -> "Density":
         """Points within the squared distance `same` are one point, and are left out together."""
-        squared = _squared_distances(references, references)
+        squared = squared_distances(references, references)
         squared[squared <= same] = np.inf
         np.fill_diagonal(squared, np.inf)
         if not len(squared := squared[np.isfinite(squared).any(axis=1)]):
@@ -33,7 +35,7 @@ class Density:
 
     def remoteness(self, points: np.ndarray) -> np.ndarray:
         """How far the log density falls short of a kernel's peak, as a squared distance, which classes can share."""
-        return _soft_least(_squared_distances(points, self.references), self.bandwidth**2)
+        return _soft_least(squared_distances(points, self.references), self.bandwidth**2)
 
 
 class Fits:
@@ -69,10 +71,6 @@ class Fits:
     def logs(self, remoteness: np.ndarray) -> np.ndarray:
         """(points, classes)."""
         return log_ndtr((self._means - remoteness**self._power) / self._deviations)
-
-
-def _squared_distances(points: np.ndarray, others: np.ndarray) -> np.ndarray:
-    return np.maximum((points**2).sum(axis=1)[:, None] + (others**2).sum(axis=1) - 2 * points @ others.T, 0)
 
 
 def _soft_least(squared: np.ndarray, variance: float) -> np.ndarray:

@@ -2,13 +2,12 @@
 
 import math
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 import numpy as np
 
+from bioklust.features.chunks import spans
 from bioklust.features.counts import count_columns
 from bioklust.features.strands import fingerprints, flip, on_other_strand, strand_anchors
-from bioklust.features.study import in_chunks
 from bioklust.features.words import Words
 from bioklust.inputs.dataset import Sequences
 from bioklust.methods.parts.word_table import WordLists
@@ -38,13 +37,13 @@ class Vocabulary:
         """A reference can hold a hundred million words, so it is counted a chunk at a time and kept `compact`."""
         kind = np.uint16 if compact and self.width() <= 1 << 16 else np.uint32
         words, starts = np.empty(len(records.letters), kind), np.zeros(len(records) + 1, np.int64)
-        for first, last in pairwise(np.cumsum([0, *map(len, in_chunks(records, np.arange(len(records))))])):
-            counts = count_columns(records.span(first, last), self.words, self.share)
+        for rows, span in spans(records):
+            counts = count_columns(span, self.words, self.share)
             held, offsets = counts.indices, counts.indptr
             if repeats:
                 held, offsets = np.repeat(held, counts.data), np.append(0, counts.data.cumsum())[offsets]
-            starts[first : last + 1] = starts[first] + offsets
-            words[starts[first] : starts[last]] = held
+            starts[rows.start : rows.stop + 1] = starts[rows.start] + offsets
+            words[starts[rows.start] : starts[rows.stop]] = held
         return WordLists(starts, words)
 
 
