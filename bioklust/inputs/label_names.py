@@ -85,9 +85,9 @@ def labels_from_files(found: Collected, options: ReadOptions) -> Labelling:
             f"No sequence file is named {some(sorted(missing))}. The files are {some(dict.fromkeys(found.files))}. "
             f"Correct {how_to_set('unlabelled_files', 'NAME')}."
         )
-    labels, notices = clean_labels(
-        [cells[key] for key in zip(found.files, found.inputs, strict=True)], options, found.name
-    )
-    return Labelling(
-        labels, f"Each record was labelled by the name of its {'folder' if by_folder else 'file'}.", notices
-    )
+    given = [cells[key] for key in zip(found.files, found.inputs, strict=True)]
+    named, notices = clean_labels([cell for cell in given if cell], options, found.name)
+    label_of = dict(zip(filter(None, given), named, strict=True))
+    but = f", except those of {some(sorted(wanted))}" if wanted else ""
+    how = f"Each record was labelled by the name of its {'folder' if by_folder else 'file'}{but}."
+    return Labelling([label_of.get(cell, "") for cell in given], how, notices)

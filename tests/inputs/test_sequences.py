@@ -180,7 +180,9 @@ def test_each_file_can_be_one_sample():
 def test_records_can_be_labelled_by_their_file():
     files = [Input("positives.fa.gz", FASTA), Input("to screen.fasta", b">c\nACGT")]
     assert read_dataset(files, None, ReadOptions(labels_from="file-name")).labels == ["positives"] * 2 + ["to screen"]
-    assert read_dataset(files, None, ReadOptions(unlabelled_files=["to screen"])).labels == ["positives"] * 2 + [""]
+    screen = read_dataset(files, None, ReadOptions(unlabelled_files=["to screen"]))
+    assert screen.labels == ["positives"] * 2 + [""]
+    assert "except those of to screen" in str(screen.notices) and "unknown" not in str(screen.notices)
     with pytest.raises(InputError, match="No sequence file is named typo"):
         read_dataset(files, None, ReadOptions(unlabelled_files="typo"))
     with pytest.raises(InputError, match="only one of them"):

@@ -24,6 +24,16 @@ def test_preview_shows_what_was_read_and_queues_nothing(guest):
     assert not Job.objects.exists()
 
 
+def test_the_preview_points_to_the_setting_that_the_files_call_for(guest):
+    two = [file("known.fasta", fasta(4)), file("others.fasta", fasta(8, "q"))]
+    for hint, fields in (
+        ("If one file holds known positives", {"sequences": two}),
+        ("look like lineages", {"labels": LABELS.replace("at\n", "at;genus\n")}),
+    ):
+        assert hint in text(post(guest, preview=1, **fields))
+        assert hint not in text(post(guest, preview=1)) + text(post(guest, labels=LABELS, preview=1))
+
+
 def test_stored_new_and_pasted_sequences_are_combined_in_order(guest):
     post(guest, [file("reference.fasta", fasta(4))], preview=1)
     analysis = submit(
