@@ -1,6 +1,7 @@
 # Needs only Python 3.11 or later. Pass options as in: make run ARGS="--port 8080"
 PYTHON ?= python3
 BIN := .venv/bin
+ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 
 .PHONY: run install test lint bench wheel requirements
 
@@ -10,7 +11,7 @@ run: .venv/installed
 install: .venv/installed
 
 test: .venv/installed-dev
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -ra --numprocesses=2 --dist=loadfile $(ARGS)
+	$(ONE_THREAD) $(BIN)/pytest -ra --numprocesses=2 --dist=loadfile $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check
@@ -20,10 +21,10 @@ lint: .venv/installed-dev
 	$(BIN)/python manage.py makemigrations --check --dry-run analyses
 
 # Over an hour, on a machine that does nothing else. docs/benchmarks.md says what each measures.
-BENCHMARKS = accuracy novelty tables kmers scale wide interfaces naive_bayes "maps --peers" streaming load
+BENCHMARKS = accuracy novelty tables kmers wide scale interfaces naive_bayes "maps --peers" streaming load
 bench: .venv/installed-dev
 	$(BIN)/python -m pip install --quiet pykmertools
-	for name in $(BENCHMARKS); do echo "== $$name"; $(BIN)/python -m benchmarks.$$name || exit; done
+	for name in $(BENCHMARKS); do echo "== $$name"; $(ONE_THREAD) BIOKLUST_THREADS=1 $(BIN)/python -m benchmarks.$$name || exit; done
 
 wheel: .venv/installed-dev
 	$(BIN)/python -m build --wheel

@@ -15,7 +15,7 @@ from itertools import cycle
 
 import numpy as np
 
-from benchmarks.scale import simulated
+from benchmarks.cases import simulated
 from tests.hosted.stack import Person, Stack
 
 IDLE_SECONDS = 20

@@ -4,7 +4,6 @@ The peers take minutes, so they run only on request.
 """
 
 import argparse
-import time
 from collections.abc import Callable
 from itertools import islice
 from typing import Any
@@ -16,6 +15,7 @@ from sklearn.neighbors import NearestNeighbors
 
 import bioklust
 from benchmarks.public_data import DATA, read_fasta
+from benchmarks.timing import timed
 from bioklust.features.study import Study
 from bioklust.features.views import k_range_view
 from bioklust.inputs.dataset import Sequences
@@ -51,10 +51,9 @@ def scikit_learn(texts: list[str]) -> np.ndarray:
     return TSNE(random_state=0).fit_transform(PCA(50, random_state=0).fit_transform(roots))
 
 
-def timed(title: str, work: Callable[[], np.ndarray]) -> np.ndarray:
-    start = time.process_time()
-    coordinates = work()
-    print(f"{title}: {time.process_time() - start:.2f} s", flush=True)
+def shown(title: str, work: Callable[[], np.ndarray]) -> np.ndarray:
+    coordinates, seconds = timed(work)
+    print(f"{title}: {seconds:.2f} s", flush=True)
     return coordinates
 
 
@@ -76,14 +75,14 @@ def main() -> None:
     for name in ("pcoa", "tsne"):  # loads the compiled kernels
         ours(name, texts[:50])
 
-    coordinates = timed("Jaccard and PCoA of 5,000", lambda: ours("pcoa", half))
+    coordinates = shown("Jaccard and PCoA of 5,000", lambda: ours("pcoa", half))
     if peers:
-        theirs = timed("  scikit-bio", lambda: scikit_bio(half))
+        theirs = shown("  scikit-bio", lambda: scikit_bio(half))
         agreement = [abs(np.corrcoef(coordinates[:, axis], theirs[:, axis])[0, 1]) for axis in range(3)]
         print(f"  correlation of the first three axes: {np.round(agreement, 5)}")
-    print(same_genus(timed("t-SNE of 10,000", lambda: ours("tsne", texts)), genera))
+    print(same_genus(shown("t-SNE of 10,000", lambda: ours("tsne", texts)), genera))
     if peers:
-        print(same_genus(timed("  scikit-learn", lambda: scikit_learn(texts)), genera))
+        print(same_genus(shown("  scikit-learn", lambda: scikit_learn(texts)), genera))
 
 
 if __name__ == "__main__":

@@ -5,11 +5,7 @@ Times are CPU seconds on one thread. RDP is Debian's rdp-classifier.
 
 import argparse
 import os
-import subprocess
-import sys
 import tempfile
-import time
-from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -21,8 +17,10 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from threadpoolctl import threadpool_limits
 
+from benchmarks.cases import BIOKLUST
 from benchmarks.greengenes import greengenes_files
 from benchmarks.public_data import DATA, read_fasta
+from benchmarks.timing import ONE_THREAD, command_cost, timed
 from bioklust.features.sample import Features
 from bioklust.features.study import Study
 from bioklust.inputs.dataset import Sequences
@@ -34,7 +32,6 @@ REFERENCE, TAXONOMY = GREENGENES / "reference.fasta.gz", GREENGENES / "reference
 QUERIES = {"full": GREENGENES / "queries_full.fasta.gz", "250 bases": GREENGENES / "queries_v4.fasta.gz"}
 RDP = Path("/usr/share/java/rdp_classifier.jar")
 RANKS = ("domain", "phylum", "class", "order", "family", "genus")
-ONE_THREAD = {"BIOKLUST_THREADS": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 @cache
@@ -42,21 +39,6 @@ def labelled(path: Path) -> tuple[list[str], np.ndarray]:
     records, table = read_fasta(path), TAXONOMY if path == REFERENCE else GREENGENES / "queries_truth.tsv"
     lineages = pd.read_csv(table, sep="\t", header=None, dtype=str, index_col=0)[1]
     return list(records.values()), lineages[list(records)].to_numpy(object)
-
-
-def timed(work: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
-    start = time.process_time()
-    return work(*arguments), time.process_time() - start
-
-
-def run(*command: object) -> tuple[float, float]:
-    """The CPU seconds and peak gigabytes of a program."""
-    child = subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-    said = child.stdout.read() if child.stdout else ""
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise SystemExit(f"{command[0]} failed:\n{said}")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9
 
 
 def row(classifier: str, queries: str, right: np.ndarray, seconds: float, training: float, confidence: Any) -> dict:
@@ -119,7 +101,8 @@ def rdp(folder: Path) -> list[dict]:
     tree = [f"{n}*t{n}*{numbers[path[:-1]]}*{len(path)}*{RANKS[len(path) - 1]}" for path, n in numbers.items() if path]
     (folder / "tree.txt").write_text("\n".join(["0*t0*-1*0*rootrank", *tree, ""]))
     java = "java", "-Xmx2g", "-cp", RDP, "edu.msu.cme.rdp.classifier.cli.ClassifierMain"
-    training, _ = run(*java, "train", "-o", folder, "-s", folder / "reference.fasta", "-t", folder / "tree.txt")
+    reference = "-s", folder / "reference.fasta", "-t", folder / "tree.txt"
+    training = command_cost([*java, "train", "-o", folder, *reference]).cpu
     (folder / "model.properties").write_text(
         "bergeyTree=bergeyTrainingTree.xml\nprobabilityList=genus_wordConditionalProbList.txt\n"
         "probabilityIndex=wordConditionalProbIndexArr.txt\nwordPrior=logWordPrior.txt\nclassifierVersion=benchmark\n"
@@ -128,7 +111,7 @@ def rdp(folder: Path) -> list[dict]:
     def classify(reads: list[str]) -> float:
         (folder / "reads.fasta").write_text("".join(f">q{place}\n{text}\n" for place, text in enumerate(reads)))
         files = "-t", folder / "model.properties", "-o", folder / "calls.tsv", folder / "reads.fasta"
-        return run(*java[:-1], "edu.msu.cme.rdp.classifier.ClassifierCmd", *files)[0]
+        return command_cost([*java[:-1], "edu.msu.cme.rdp.classifier.ClassifierCmd", *files]).cpu
 
     loading, rows = classify(texts[:1]), []
     for name, path in QUERIES.items():
@@ -141,11 +124,10 @@ def rdp(folder: Path) -> list[dict]:
 
 
 def whole_run(reference: Path, taxonomy: Path, queries: Path, out: Path) -> str:
-    program = Path(sys.executable).with_name("bioklust")
-    seconds, peak = run(
-        program, "run", reference, queries, "--labels", taxonomy, "--method", "naive-bayes", "--out", out
+    cost = command_cost(
+        [BIOKLUST, "run", reference, queries, "--labels", taxonomy, "--method=naive-bayes", "--out", out]
     )
-    return f"{seconds:.1f} s and {peak:.2f} GB"
+    return f"{cost.cpu:.1f} s and {cost.megabytes:,.0f} MB"
 
 
 def renamed(queries: Path, folder: Path) -> Path:

@@ -5,7 +5,6 @@ Each process has one thread. The reads are 250-base pieces of Greengenes sequenc
 
 import argparse
 import gzip
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -16,8 +15,9 @@ from pathlib import Path
 import numpy as np
 import requests
 
-from benchmarks.naive_bayes import ONE_THREAD, QUERIES, REFERENCE, TAXONOMY
-from benchmarks.timing import command_cost
+from benchmarks.cases import BIOKLUST
+from benchmarks.naive_bayes import QUERIES, REFERENCE, TAXONOMY
+from benchmarks.timing import ONE_THREAD, command_cost
 from bioklust.inputs import read_dataset
 from bioklust.inputs.dataset import Sequences
 from tests.live import Server, wait_for
@@ -25,7 +25,6 @@ from tests.live import Server, wait_for
 LENGTH = 250
 REFERENCES = 10_000
 BATCH = 10_000
-COMMAND = Path(sys.executable).with_name("bioklust")
 
 
 def write_reads(path: Path, count: int) -> Path:
@@ -46,7 +45,7 @@ def write_reads(path: Path, count: int) -> Path:
 def memory(folder: Path, reads: int = 1_000_000) -> Iterator[dict]:
     for count in (reads // 10, reads):
         files = [REFERENCE, write_reads(folder / "reads.fastq.gz", count), "--labels", TAXONOMY]
-        cost = command_cost([COMMAND, "run", *files, "--method", "naive-bayes", "--out", folder / "out"])
+        cost = command_cost([BIOKLUST, "run", *files, "--method", "naive-bayes", "--out", folder / "out"])
         with (folder / "out/tables/taxonomy.tsv").open("rb") as table:
             assert sum(1 for _ in table) == count + 1
         yield {"work": f"bioklust run, {count:,} reads"} | asdict(cost)
