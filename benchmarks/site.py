@@ -36,7 +36,7 @@ def seconds_until(page: Page, condition: str, started: float) -> float:
 
 def fill_form(page: Page, server: Server, case: Case) -> None:
     server.fill_form(page, case.records, case.labels, case.method)
-    page.get_by_label("Map", exact=True).select_option(case.map)
+    page.get_by_label("Map to open on").select_option(case.map)
 
 
 def run_to_plot(page: Page) -> float:

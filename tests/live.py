@@ -57,7 +57,7 @@ class Site:
         expect(page.locator(".preview")).to_be_visible()
         expect(page.locator("#busy")).to_be_empty()
         if method:
-            page.get_by_text("Method and settings").click()
+            page.locator("summary", has_text="Method and settings").click()
             page.get_by_label("Method", exact=True).select_option(method)
 
 

@@ -121,7 +121,7 @@ def test_real_workers_classify_queries_from_the_form_and_from_the_result_page(pa
         page.set_input_files("#labels", inputs / "taxonomy.tsv")
         expect(page.locator(".preview")).to_contain_text("unlabelled: 134")
         expect(page.locator("#chosen-queries")).to_contain_text("reads.fasta")
-        page.get_by_text("Method and settings").click()
+        page.locator("summary", has_text="Method and settings").click()
         page.get_by_label("Method", exact=True).select_option("naive-bayes")
         expect(page.locator("#feedback .alert")).to_have_count(0)
         assert not serious_findings(page)

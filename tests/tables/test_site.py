@@ -42,7 +42,7 @@ def test_roles_are_changed_in_the_preview_and_the_regression_is_shown(server, pa
     page.get_by_label("g0", exact=True).select_option("label")
     expect(page.locator(".preview")).to_contain_text("will predict a number")
     assert not serious_findings(page)
-    page.get_by_text("Method and settings").click()
+    page.locator("summary", has_text="Method and settings").click()
     page.get_by_label("Method", exact=True).select_option("linear-regression")
     expect(page.locator("#id_linear-regression-k")).to_be_hidden()
     page.get_by_label("Terms").fill("g1 * g2")

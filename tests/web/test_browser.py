@@ -42,7 +42,7 @@ def test_upload_run_explore_download_and_email_on_redis(page, data, redis_url, t
         page.set_input_files("#sequences", flu / "sequences.fasta.gz")
         page.set_input_files("#labels", flu / "labels_ten_percent_only0s.csv")
         expect(page.locator(".preview")).to_contain_text("unlabelled: 161")
-        page.get_by_text("Method and settings").click()
+        page.locator("summary", has_text="Method and settings").click()
         page.get_by_label("Method", exact=True).select_option("spectral")
         page.get_by_text("Email me the result").click()
         page.get_by_label("Email the result to").fill("someone@example.org")
@@ -96,7 +96,7 @@ def test_a_refusal_and_a_question_lose_nothing(server, page):
     expect(page.locator(".preview")).to_contain_text("bat: 1")
     expect(page.locator(".preview")).to_contain_text("14 nucleotide sequences")
 
-    page.get_by_text("Method and settings").click()
+    page.locator("summary", has_text="Method and settings").click()
     page.fill("#id_seed", "-3")
     run(page)
     expect(page.locator("#id_seed")).to_have_attribute("aria-invalid", "true")
