@@ -85,7 +85,7 @@ def compare_methods(request: HttpRequest, analysis: Analysis) -> list[Analysis]:
     check_is_fitted(analysis)
     plan = Plan.of(analysis)
     summary, own = inspect(plan)[0], METHODS[plan.method]
-    numeric = METHODS[own.stand_in(summary) or own.name].needs == "numbers"
+    numeric = METHODS[(own.stand_in(summary) or own).name].needs == "numbers"
     own_parameters = own.Parameters.model_fields.keys()
     others = []
     for name, method in METHODS.items():

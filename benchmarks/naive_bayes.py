@@ -124,9 +124,8 @@ def rdp(folder: Path) -> list[dict]:
 
 
 def whole_run(reference: Path, taxonomy: Path, queries: Path, out: Path) -> str:
-    cost = command_cost(
-        [BIOKLUST, "run", reference, queries, "--labels", taxonomy, "--method=naive-bayes", "--out", out]
-    )
+    files = reference, queries, "--labels", taxonomy, "--out", out
+    cost = command_cost([BIOKLUST, "run", *files, "--method=naive-bayes"])
     return f"{cost.cpu:.1f} s and {cost.megabytes:,.0f} MB"
 
 

@@ -36,7 +36,7 @@ def seconds_until(page: Page, condition: str, started: float) -> float:
 
 def fill_form(page: Page, server: Server, case: Case) -> None:
     server.fill_form(page, case.records, case.labels, case.method)
-    page.get_by_label("Map to open on").select_option(case.map)
+    page.locator("select[name=map]").select_option(case.map)
 
 
 def run_to_plot(page: Page) -> float:
@@ -72,8 +72,7 @@ def through_api(server: Server, token: str, case: Case) -> None:
         return call("GET", address).json()["state"] not in ("queued", "running")
 
     body = {"datasets": [upload(case.records, "records")], "labels": case.labels and upload(case.labels, "labels")}
-    address = (
-        f"/analyses/{call('POST', '/analyses', json=body | {'method': case.method, 'map': case.map}).json()['id']}"
-    )
+    body |= {"method": case.method, "map": case.map}
+    address = f"/analyses/{call('POST', '/analyses', json=body).json()['id']}"
     wait_for(has_ended, _PATIENCE)
     call("GET", f"{address}/predictions.csv")

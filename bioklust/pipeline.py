@@ -16,6 +16,7 @@ from bioklust.evidence.data_notices import data_notices
 from bioklust.evidence.gather import gather
 from bioklust.evidence.groups import stabilities
 from bioklust.evidence.held_out import run_trial
+from bioklust.evidence.pieces import reads_among
 from bioklust.features.layout import Layout
 from bioklust.features.sample import Features
 from bioklust.features.study import Study
@@ -36,7 +37,7 @@ def analyze(
     inputs: Any, labels: Any, method: str, seed: int, map: str, progress: Progress | None, **settings: Any
 ) -> Result:
     """`bioklust.analyze` for records that are held in memory."""
-    asked = {name: value for name, value in settings.items() if value is not None}
+    asked = _given(settings)
     chosen, stages = check_settings(method, map, asked), Stages(progress)
     if not isinstance(seed, int | np.integer) or not 0 <= seed < 2**32:
         raise ParameterError(f"The seed must be a whole number from 0 to {2**32 - 1}, not {seed}.")
@@ -46,9 +47,10 @@ def analyze(
     if labels is None and dataset.label_column:  # so that the command which repeats the run says where they are
         asked.setdefault("label_column", dataset.label_column)
     summary = preview(dataset)
-    if other := chosen.method.stand_in(summary):
-        dataset.notices.append(f"The labels are measured values, not classes, so {method} ran {other}.")
-        method, chosen = other, check_settings(other, map, asked)
+    if other := chosen.method.stand_in(summary, chosen.parameters):
+        dataset.notices.append(other.notice)
+        method, asked = other.name, _given(asked | other.settings)
+        chosen = check_settings(method, map, asked)
     chosen.check_suits(summary)
     dataset = chosen.method.select(chosen.parameters, dataset)
 
@@ -62,7 +64,8 @@ def analyze(
 
     stages.begin("Learning, and testing on held-out labels", 0.55)
     candidates = chosen.method.candidates(chosen.parameters, features, known)
-    trial = run_trial(chosen.method, candidates, features, known, seed, chosen.evaluation.folds, stages.advance)
+    reads = reads_among(study) if len(known.names) != 1 else None
+    trial = run_trial(chosen.method, candidates, features, known, seed, chosen.evaluation.folds, stages.advance, reads)
     model = chosen.method(trial.parameters, seed)
     model.fit(features, known)
     kept = {"view": np.array(_VIEW_JSON.dump_json(model.view).decode())}
@@ -169,6 +172,10 @@ def sweep(
         progress(sum(map(len, seen)) / len(study.distinct))
     order = pd.Index(np.concatenate(seen)).get_indexer(study.stand_ins)
     return Layout.joined(layouts, order), pd.concat(calls).iloc[order].reset_index(drop=True)
+
+
+def _given(settings: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in settings.items() if value is not None}
 
 
 def _description(method: str, evaluation: dict[str, Any], chosen: Settings, records: int, seed: int) -> str:

@@ -91,6 +91,8 @@ def protocol(trial: Trial, labels: Labels) -> str:
     part = f"{total:,}" if total == len(labels.known) else f"{total:,} of {len(labels.known):,}"
     kind = kind if labels.names else kind.removeprefix("Stratified ")
     together = " Identical records were held out together." * (labels.twins is not None)
+    if trial.piece_length:
+        together += f" Each was cut to about {trial.piece_length:,} letters, like the unlabelled ones."
     return (
         f"{kind} cross-validation of {part} labelled records. All tuning and weighting was repeated inside each "
         f"fold.{together}"

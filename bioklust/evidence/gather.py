@@ -35,7 +35,8 @@ def gather(predictions: pd.DataFrame, study: Study, layout: Layout, trial: Trial
         unassigned = int((queries.label == UNASSIGNED).sum())
         assigned = len(queries) - unassigned - called_novel(predictions)
         found.add(accuracy_findings(trial, study.labels, assigned, unassigned, records.noun))
-        found.add(disputed_labels(predictions))
+        if not trial.piece_length:  # a piece is too little to dispute the label of the whole
+            found.add(disputed_labels(predictions))
     lead_with_novel(found, called_novel(predictions), records.noun)
     found.add(worth_testing(predictions, study, layout))
 

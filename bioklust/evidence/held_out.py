@@ -7,9 +7,11 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from bioklust.evidence.pieces import Pieces
 from bioklust.features.folds import deal, rows_to_hold_out
 from bioklust.features.labels import Labels
 from bioklust.features.sample import Features
+from bioklust.inputs.dataset import Sequences
 from bioklust.methods.base import Calls, Method, Parameters
 
 MOST_EVALUATED = 5000
@@ -42,6 +44,7 @@ class Trial:
     held_out: HeldOut | None = None
     folds: int = 0
     search: pd.DataFrame | None = None  # the candidates and their scores, if there was a search
+    piece_length: int = 0  # the usual one, if only a piece of each held-out record was called
 
 
 def make_folds(labels: Labels, seed: int, count: int | None, *, searching: bool) -> list[np.ndarray]:
@@ -74,19 +77,23 @@ def run_trial(
     seed: int,
     fold_count: int | None,
     progress: Callable[[float], None],
+    reads: Sequences | None = None,
 ) -> Trial:
+    """With `reads`, each held-out record is cut to be like one of them."""
     searching = len(candidates) > 1 and len(labels.known) >= _LEAST_FOR_SEARCH
     folds = make_folds(labels, seed, fold_count, searching=searching)
     if not folds:
         return Trial(candidates[0])
     searching = searching and len(folds) >= 3
     candidates = candidates if searching else candidates[:1]
+    pieces = Pieces(features, np.concatenate(folds), reads) if reads else None
 
     def without(parameters: Parameters, rows: np.ndarray) -> HeldOut:
         model = method(parameters, seed)
         model.fit(features, labels.hiding(rows))
         if len(labels.names) != 1:
-            return HeldOut(rows, model.predict(features.take(rows)), np.zeros(len(rows)))
+            asked = pieces.of(rows) if pieces else features.take(rows)
+            return HeldOut(rows, model.predict(asked), np.zeros(len(rows)))
         calls = model.predict(features)
         return HeldOut(rows, calls.take(rows), np.full(len(rows), (calls.predicted == labels.names[0]).mean()))
 
@@ -101,10 +108,13 @@ def run_trial(
             inner_scores[place] = _inner_scores(lambda rows: without(parameters, rows), folds, labels)  # noqa: B023
 
     held_out = HeldOut.joined([outer[best][fold] for fold, best in enumerate(inner_scores.argmax(axis=0))])
-    if not searching:
-        return Trial(candidates[0], held_out, len(folds))
-    scores = [search_score(HeldOut.joined(parts), labels) for parts in outer]
-    return Trial(candidates[int(np.argmax(scores))], held_out, len(folds), _search_table(candidates, scores))
+    trial = Trial(candidates[0], held_out, len(folds))
+    if pieces:
+        trial.piece_length = int(np.median(pieces.records.lengths))
+    if searching:
+        scores = [search_score(HeldOut.joined(parts), labels) for parts in outer]
+        trial.parameters, trial.search = candidates[int(np.argmax(scores))], _search_table(candidates, scores)
+    return trial
 
 
 def _inner_scores(without: Callable[[np.ndarray], HeldOut], folds: list[np.ndarray], labels: Labels) -> list[float]:

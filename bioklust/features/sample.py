@@ -32,6 +32,7 @@ class Features:
         self.records = records
         self.sample = sample
         self.places = places  # each record's row in the sample, if these are members of it
+        self.origins = places  # the same, or the row that it was cut from: never its neighbour
         self._remembered: dict[Hashable, Any] = {}
 
     def __len__(self) -> int:
@@ -104,7 +105,7 @@ class Features:
 
     def nearest(self, view: View) -> tuple[np.ndarray, np.ndarray]:
         """Each record's most alike others in the sample, and their similarities."""
-        return self.remember(("nearest", view), lambda: nearest(self.similarity(view), NEIGHBOURS, self.places))
+        return self.remember(("nearest", view), lambda: nearest(self.similarity(view), NEIGHBOURS, self.origins))
 
     def spread(self, view: View, values: np.ndarray) -> np.ndarray:
         """Carry values (sample, columns) to these records: their own, or else the mean of their neighbours'."""
@@ -122,6 +123,19 @@ class Features:
             return products[self.places], squares[self.places]
         weigher, multiplier = self.sample._learned(block)
         return self.remember(block, lambda: multiplier.of(weigher(self.records)))
+
+
+class Selection(Features):
+    """Some of a few records outside the sample, which are compared with it once for all their selections."""
+
+    def __init__(self, whole: Features, rows: np.ndarray) -> None:
+        super().__init__(whole.records.take(rows), whole.sample)
+        self.origins = None if whole.origins is None else whole.origins[rows]
+        self._whole, self._rows = whole, rows
+
+    def _block_products(self, block: Block) -> Products:
+        products, squares = self._whole._block_products(block)
+        return products[self._rows], squares[self._rows]
 
 
 class Sample(Features):

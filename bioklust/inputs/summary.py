@@ -9,6 +9,9 @@ from bioklust.inputs.dataset import Alphabet, Dataset, Kind, Measurements, Role
 from bioklust.inputs.numbers import are_quantities, label_values
 from bioklust.inputs.scalings import SCALINGS
 
+# Unlabelled sequences under this share of the labelled ones' length are reads or fragments of them.
+_MUCH_SHORTER = 2 / 3
+
 
 @dataclass(frozen=True)
 class Preview:
@@ -29,6 +32,7 @@ class Preview:
     missing: int  # values of a table's features
     has_numbers: bool  # whether every label is a number
     has_quantities: bool  # whether those numbers look measured, and not like the numbers of classes
+    has_reads: bool = False  # whether the unlabelled sequences are much shorter than the labelled ones
     streamed: bool = False  # whether there are too many records to hold, so that the rest is of a sample
 
 
@@ -55,4 +59,11 @@ def preview(dataset: Dataset) -> Preview:
         missing=int(np.isnan(records.values).sum()) if isinstance(records, Measurements) else 0,
         has_numbers=bool(classes) and not np.isnan(label_values(classes)).any(),
         has_quantities=are_quantities(classes),
+        has_reads=are_much_shorter(lengths, np.array(dataset.labels, object) == ""),
     )
+
+
+def are_much_shorter(lengths: np.ndarray, unlabelled: np.ndarray) -> bool:
+    if unlabelled.all() or not unlabelled.any():
+        return False
+    return bool(np.median(lengths[unlabelled]) < _MUCH_SHORTER * np.median(lengths[~unlabelled]))

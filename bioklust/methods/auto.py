@@ -7,10 +7,11 @@ import pandas as pd
 
 from bioklust.features.labels import Labels
 from bioklust.features.sample import Features, Sample
+from bioklust.features.study import MOST_LABELLED
 from bioklust.features.views import TABLE_VIEW, View, homology_blocks
 from bioklust.inputs.dataset import Records
 from bioklust.inputs.summary import Preview
-from bioklust.methods.base import Calls, Method, Parameters
+from bioklust.methods.base import Calls, Method, Parameters, StandIn
 from bioklust.methods.parts.classifier import MOST_CLASSES
 from bioklust.methods.parts.clouds import Clouds
 from bioklust.methods.parts.cluster_count import check_clusters, clusters_field, most_clusters
@@ -26,8 +27,13 @@ from bioklust.panels import Chart, Panel
 
 # Labels a class, on average, from which classifiers can be tuned. With fewer, the unlabelled rows help more.
 _LEAST_FOR_CLASSIFIERS = 5
+_MOST_SAMPLED_CLASSES = MOST_LABELLED // 10  # with more, the sample holds under ten labels of each
 _NO_GAP = "No real structure was found: no gap divides the samples, so any groups are only parts of one cloud."
 _NO_STRUCTURE = "No real structure was found: groups explain hardly more here than they would by chance."
+_AS_REFERENCE = (
+    "so auto ran naive-bayes, and kept every best guess. Choose that method yourself to have doubtful calls cut back "
+    "to a higher rank, or left unassigned."
+)
 _STRANGERS = (
     "Unlike every labelled sequence: {count:,} of the {total:,} distinct ones examined. The accuracy does not hold for "
     "them, and their confidence is at most 0.5. They may be of a class that nobody labelled: label one, ask for more "
@@ -58,10 +64,22 @@ class Auto(Method[AutoParameters]):
     Parameters = AutoParameters
 
     @classmethod
-    def stand_in(cls, summary: Preview) -> str | None:
-        if not summary.has_quantities:
+    def stand_in(cls, summary: Preview, parameters: AutoParameters | None = None) -> StandIn | None:
+        if summary.has_quantities:
+            name = "forest-regression" if summary.kind == "table" else "linear-regression"
+            return StandIn(name, f"The labels are measured values, not classes, so auto ran {name}.")
+        classes = len(summary.classes)
+        if summary.kind == "table" or classes < 2 or (parameters and parameters.clusters not in (None, classes)):
             return None
-        return "forest-regression" if summary.kind == "table" else "linear-regression"
+        if summary.has_reads:
+            reason = "The unlabelled sequences are much shorter than the labelled ones"
+        elif classes > _MOST_SAMPLED_CLASSES and summary.records - summary.unlabelled > MOST_LABELLED:
+            reason = "There are too many labels and classes to learn from a sample"
+        else:
+            return None
+        return StandIn(
+            "naive-bayes", f"{reason}, {_AS_REFERENCE}", {"clusters": None, "threshold": 0, "least_likeness": 0}
+        )
 
     @classmethod
     def learns_from(cls, parameters: AutoParameters, records: Records, labels: Labels) -> Literal["sample", "labelled"]:

@@ -62,6 +62,15 @@ class Calls:
         return Calls(predicted, confidence, probabilities, answer, dict(zip(self.columns, columns, strict=True)))
 
 
+@dataclass(frozen=True)
+class StandIn:
+    """A method that runs in place of the one asked for."""
+
+    name: str
+    notice: str
+    settings: dict[str, Any] = field(default_factory=dict)
+
+
 class Method(Generic[P]):
     name: ClassVar[str]
     title: ClassVar[str]
@@ -137,8 +146,7 @@ class Method(Generic[P]):
         return takes_labels and not cls.refusal(summary)
 
     @classmethod
-    def stand_in(cls, summary: Preview) -> str | None:
-        """The name of another method that should run in place of this one."""
+    def stand_in(cls, summary: Preview, parameters: P | None = None) -> StandIn | None:
         return None
 
     @classmethod

@@ -44,7 +44,7 @@ def _by_rank(held_out: pd.DataFrame, taxonomy: Taxonomy, threshold: float) -> Pa
         )
     help = (
         "Held-out references that have a name at each rank, and how many were placed rightly down to it. Those kept "
-        f"reached a confidence of {threshold:g} there. Reads shorter than the references will do less well."
+        f"reached a confidence of {threshold:g} there."
     )
     table = pd.DataFrame(rows, columns=None if rows else ["rank", "accuracy"]).round(3)
     return Panel("ranks", "evaluation", "Accuracy at each rank", help, table, Chart("bar", "rank", "accuracy"))

@@ -1,0 +1,44 @@
+"""Unlabelled sequences that are much shorter than the labelled ones."""
+
+import numpy as np
+import pytest
+
+import bioklust
+from bioklust.methods import auto
+from tests.science.simulate import families, panel, random_sequences
+
+
+def analysed(method, start, **settings):
+    """The first half of every sequence is the same in all classes, so a read of it cannot be placed."""
+    texts, truth = families([30, 30, 30], rate=0.05)
+    shared = families([90], rate=0.05, seed=1)[0]
+    texts = [first + second for first, second in zip(shared, texts, strict=True)]
+    records = [text if row % 2 else text[start : start + 120] for row, text in enumerate(texts)]
+    result = bioklust.analyze(records, np.where(np.arange(90) % 2, truth, "").tolist(), method, **settings)
+    return result, (result.predictions.predicted_label == truth)[::2].mean()
+
+
+@pytest.mark.parametrize("start", [100, 400])
+@pytest.mark.parametrize(("method", "settings"), [("auto", {}), ("lda", {}), ("spectral", {"search": False})])
+def test_the_accuracy_is_that_of_reads_of_the_same_region(method, settings, start):
+    result, right = analysed(method, start, **settings)
+    assert (right > 0.9) == (start == 400)
+    assert result.run.evaluation["accuracy"] == pytest.approx(right, abs=0.2)
+    assert "cut to about 120 letters" in result.run.evaluation["protocol"]
+    assert panel(result, "possible-mislabels") is None
+
+
+def test_auto_gives_reads_to_naive_bayes_and_every_one_gets_a_group():
+    result, _ = analysed("auto", 100, clusters=3)
+    assert result.run.method == "naive-bayes"
+    assert any("auto ran naive-bayes" in notice for notice in result.run.notices)
+    assert set(result.predictions.label) == {"A", "B", "C"}
+    assert set(bioklust.predict(result, random_sequences(3)).predictions.label) <= {"A", "B", "C"}
+
+
+@pytest.mark.parametrize(("most_classes", "method"), [(2, "naive-bayes"), (3, "auto")])
+def test_auto_gives_a_reference_too_large_for_its_sample_to_naive_bayes(monkeypatch, most_classes, method):
+    monkeypatch.setattr(auto, "MOST_LABELLED", 10)
+    monkeypatch.setattr(auto, "_MOST_SAMPLED_CLASSES", most_classes)
+    texts, truth = families([6, 6, 6])
+    assert bioklust.analyze(texts, ["", *truth[1:]]).run.method == method
