@@ -33,7 +33,7 @@ def influenza(page: Page, server: Server, folder: Path) -> None:
     ]
     in_process = best_of(3, partial(bioklust.analyze, *files)).wall
     points = bioklust.analyze(*files).maps["pca"].coordinates
-    px.scatter(x=points[:, 0], y=points[:, 1], render_mode="webgl").write_html(folder / "static.html")
+    px.scatter(x=points[:, 0], y=points[:, 1]).write_html(folder / "static.html")
     loads = []
     for _ in range(3):
         started = time.perf_counter()
