@@ -22,7 +22,7 @@ from bioklust.inputs.wording import counted
 from bioklust.methods.base import Calls, Method
 from bioklust.ordination import MAPS
 from bioklust.panels import KeyFigure, Map, Panel
-from bioklust.pipeline import reopen, training_set, versions
+from bioklust.pipeline import mapped_view, reopen, training_set, versions
 from bioklust.predictions import by_input_row, call_table
 from bioklust.result import NOVEL, UNASSIGNED, Result
 from bioklust.stages import Progress, Stages
@@ -90,7 +90,7 @@ def predict(saved: Result, inputs: Any, progress: Progress | None = None) -> Res
     model, places = restored.model, []
 
     def place(chunk: Features) -> dict[str, np.ndarray]:
-        layout = Layout.of(chunk, model.view)
+        layout = Layout.of(chunk, mapped_view(saved))
         places.append({name: MAPS[name].place(drawn, study, chunk, layout) for name, drawn in saved.maps.items()})
         return _nearest(saved, study, layout)
 

@@ -125,8 +125,13 @@ def analyze(
 def add_map(result: Result, name: str, **settings: Any) -> None:
     """Add another map to a finished analysis, without fitting its method again."""
     chosen, study = reopen(result, name, settings)
-    layout, _ = sweep(study, _VIEW_JSON.validate_json(str(result.model["view"])), lambda share: None)
+    layout, _ = sweep(study, mapped_view(result), lambda share: None)
     result.maps[name] = draw(chosen.map, Canvas(study, layout, result.predictions, chosen.mapping, result.run.seed))
+
+
+def mapped_view(result: Result) -> View:
+    """The one that its maps were drawn in. A later version's refit may weigh the views otherwise."""
+    return _VIEW_JSON.validate_json(str(result.model["view"]))
 
 
 def reopen(result: Result, map: str, settings: dict[str, Any]) -> tuple[Settings, Study]:

@@ -115,3 +115,11 @@ def test_with_many_records_only_views_that_change_a_call_are_kept(monkeypatch, r
     assert fewer.predictions.label.tolist() == whole.predictions.label.tolist()
     assert len(whole.run.parameters["views"]) > 2
     assert (len(fewer.run.parameters["views"]) == 1) == one_is_enough
+
+
+def test_new_records_are_mapped_in_the_saved_view_even_if_the_refit_keeps_fewer(monkeypatch):
+    texts, truth = families([40, 40, 40], rate=0.05)
+    saved = bioklust.analyze(texts, first_of_each(truth, 10))
+    monkeypatch.setattr(stacking, "LEAST_UNLABELLED", 50)
+    placed = bioklust.predict(saved, texts).maps["pca"].coordinates
+    assert placed == pytest.approx(saved.maps["pca"].coordinates, abs=1e-3)
