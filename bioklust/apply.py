@@ -11,6 +11,7 @@ import pandas as pd
 from bioklust.errors import InputError
 from bioklust.evidence.calibration import calibrated
 from bioklust.evidence.data_notices import unusable_notices
+from bioklust.evidence.findings import no_evaluation
 from bioklust.features.chunks import in_chunks
 from bioklust.features.distinct import Distinct, distinct_records, hashes_of
 from bioklust.features.layout import Layout
@@ -18,13 +19,14 @@ from bioklust.features.sample import Features
 from bioklust.features.study import Study
 from bioklust.inputs.dataset import Records
 from bioklust.inputs.read import read_like
+from bioklust.inputs.summary import NOTABLE_READ_SHARE, read_share
 from bioklust.inputs.wording import counted
 from bioklust.methods.base import Calls, Method
 from bioklust.ordination import MAPS
 from bioklust.panels import KeyFigure, Map, Panel
 from bioklust.pipeline import mapped_view, reopen, training_set, versions
 from bioklust.predictions import by_input_row, call_table
-from bioklust.result import NOVEL, UNASSIGNED, Result
+from bioklust.result import NOVEL, UNASSIGNED, Result, Run
 from bioklust.stages import Progress, Stages
 
 NEAREST_COLUMNS = ("nearest_earlier_record", "similarity_to_it")
@@ -104,15 +106,21 @@ def predict(saved: Result, inputs: Any, progress: Progress | None = None) -> Res
     stages.end()
 
     origin = ", ".join(source.name for source in saved.run.inputs if source.role == "records") or "earlier records"
-    run = saved.run.model_copy(
+    earlier = _as_it_holds_for(dataset.records, saved)
+    run = earlier.model_copy(
         update={
             "based_on": origin,
             "inputs": dataset.sources,
             "versions": versions(),
             "timings": stages.timings,
-            "headline": headline(group_totals(predictions), saved, dataset.records.noun, origin),
-            "key_figures": [KeyFigure(title="New records", value=f"{len(dataset):,}"), *_carried_figures(saved)],
-            "notices": [*dataset.notices, *unusable_notices(dataset.ids, new, shortest), *_notices(model, saved)],
+            "headline": headline(group_totals(predictions), earlier, dataset.records.noun, origin),
+            "key_figures": [KeyFigure(title="New records", value=f"{len(dataset):,}"), *_carried_figures(earlier)],
+            "notices": [
+                *earlier.notices,
+                *dataset.notices,
+                *unusable_notices(dataset.ids, new, shortest),
+                *_notices(model, saved),
+            ],
             "description": description(saved, len(dataset)),
             "streamed": 0,
         }
@@ -120,6 +128,23 @@ def predict(saved: Result, inputs: Any, progress: Progress | None = None) -> Res
     none = np.empty((len(dataset), 0))
     panels = _panels(predictions, saved, model)
     return Result(run, predictions, dataset.metadata, panels, maps, none.astype(np.int32), none, dataset.records)
+
+
+def _as_it_holds_for(records: Records, saved: Result) -> Run:
+    """The earlier run, without its notices, and without its evaluation if that was of far longer sequences."""
+    run = saved.run.model_copy(update={"notices": []})
+    assert saved.records is not None
+    piece, labelled = run.evaluation.get("piece_length"), saved.records.lengths[saved.predictions.given_label != ""]
+    share = read_share(records.lengths, np.array([piece]) if piece else labelled)
+    if share < NOTABLE_READ_SHARE:
+        return run
+    run.key_figures, run.evaluation = [], no_evaluation("None: the earlier analysis was tested on longer sequences.")
+    run.notices = [
+        f"{share:.0%} of the new sequences are much shorter than those that the analysis was tested on, so its "
+        "accuracy does not hold for them. Run them in one analysis with the labelled sequences: that measures it for "
+        "their length, and auto then chooses a method for reads."
+    ]
+    return run
 
 
 def _nearest(saved: Result, study: Study, layout: Layout) -> dict[str, np.ndarray]:
@@ -159,21 +184,21 @@ def groups_panel(totals: pd.DataFrame) -> Panel:
     return Panel("groups", "groups", "Groups", "How the new records divide among the groups.", table)
 
 
-def headline(totals: pd.DataFrame, saved: Result, noun: str, origin: str) -> str:
+def headline(totals: pd.DataFrame, run: Run, noun: str, origin: str) -> str:
     sentence = f"{counted(int(totals['size'].sum()), 'new ' + noun)} put through the analysis of {origin}"
     for label in (NOVEL, UNASSIGNED):
         if count := int(totals["size"].get(label, 0)):
             sentence += f", {count:,} of them {label}"
-    if saved.run.evaluation["accuracy"] is not None:
-        low, high = saved.run.evaluation["interval"]
+    if run.evaluation["accuracy"] is not None:
+        low, high = run.evaluation["interval"]
         sentence += f"; if they are like its labelled records, expect {low:.0%} to {high:.0%} of the calls to be right"
     return f"{sentence}."
 
 
-def _carried_figures(saved: Result) -> list[KeyFigure]:
+def _carried_figures(earlier: Run) -> list[KeyFigure]:
     return [
         KeyFigure(title=figure.title, value=figure.value, help=f"In the earlier analysis. {figure.help}")
-        for figure in saved.run.key_figures
+        for figure in earlier.key_figures
     ]
 
 

@@ -16,7 +16,7 @@ from bioklust.evidence.data_notices import data_notices
 from bioklust.evidence.gather import gather
 from bioklust.evidence.groups import stabilities
 from bioklust.evidence.held_out import run_trial
-from bioklust.evidence.pieces import reads_among
+from bioklust.evidence.pieces import Queries
 from bioklust.features.layout import Layout
 from bioklust.features.sample import Features
 from bioklust.features.study import Study
@@ -64,8 +64,10 @@ def analyze(
 
     stages.begin("Learning, and testing on held-out labels", 0.55)
     candidates = chosen.method.candidates(chosen.parameters, features, known)
-    reads = reads_among(study) if len(known.names) != 1 else None
-    trial = run_trial(chosen.method, candidates, features, known, seed, chosen.evaluation.folds, stages.advance, reads)
+    queries = Queries.with_reads(study, dataset.labels) if len(known.names) != 1 else None
+    trial = run_trial(
+        chosen.method, candidates, features, known, seed, chosen.evaluation.folds, stages.advance, queries
+    )
     model = chosen.method(trial.parameters, seed)
     model.fit(features, known)
     kept = {"view": np.array(_VIEW_JSON.dump_json(model.view).decode())}

@@ -91,8 +91,9 @@ def protocol(trial: Trial, labels: Labels) -> str:
     part = f"{total:,}" if total == len(labels.known) else f"{total:,} of {len(labels.known):,}"
     kind = kind if labels.names else kind.removeprefix("Stratified ")
     together = " Identical records were held out together." * (labels.twins is not None)
-    if trial.piece_length:
-        together += f" Each was cut to about {trial.piece_length:,} letters, like the unlabelled ones."
+    if trial.is_cut is not None:
+        cut = "Each was" if trial.is_cut.all() else f"{trial.is_cut.mean():.0%} of them were"
+        together += f" {cut} cut to about {trial.piece_length:,} letters, like the unlabelled ones."
     return (
         f"{kind} cross-validation of {part} labelled records. All tuning and weighting was repeated inside each "
         f"fold.{together}"

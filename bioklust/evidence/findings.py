@@ -6,6 +6,10 @@ from typing import Any
 from bioklust.panels import KeyFigure, Panel
 
 
+def no_evaluation(protocol: str) -> dict[str, Any]:
+    return {"protocol": protocol, "accuracy": None, "interval": None, "baseline_accuracy": None}
+
+
 @dataclass
 class Findings:
     evaluation: dict[str, Any] = field(default_factory=dict)

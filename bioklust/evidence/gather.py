@@ -5,7 +5,7 @@ import pandas as pd
 
 from bioklust.evidence.accuracy import accuracy_findings
 from bioklust.evidence.confounders import confounder_findings
-from bioklust.evidence.findings import Findings
+from bioklust.evidence.findings import Findings, no_evaluation
 from bioklust.evidence.groups import group_findings
 from bioklust.evidence.held_out import Trial
 from bioklust.evidence.marker_columns import marker_columns
@@ -13,7 +13,7 @@ from bioklust.evidence.markers import marker_findings
 from bioklust.evidence.novel import called_novel, lead_with_novel
 from bioklust.evidence.positives import positive_findings
 from bioklust.evidence.regression import regression_findings
-from bioklust.evidence.review import disputed_labels, worth_testing
+from bioklust.evidence.review import disputed_labels, doubted_reads, worth_testing
 from bioklust.features.layout import Layout
 from bioklust.features.study import Study
 from bioklust.inputs.dataset import Sequences
@@ -22,9 +22,10 @@ from bioklust.result import UNASSIGNED
 
 
 def gather(predictions: pd.DataFrame, study: Study, layout: Layout, trial: Trial, stability: pd.Series) -> Findings:
-    protocol = "None: without labels, accuracy cannot be known."
-    found = Findings({"protocol": protocol, "accuracy": None, "interval": None, "baseline_accuracy": None})
+    found = Findings(no_evaluation("None: without labels, accuracy cannot be known."))
     classes, records = len(study.labels.names), study.sample.records
+    if trial.is_cut is not None:
+        found.evaluation["piece_length"] = trial.piece_length
     if study.labels.values is not None:
         found.add(regression_findings(predictions, study, trial))
         return found
@@ -35,8 +36,8 @@ def gather(predictions: pd.DataFrame, study: Study, layout: Layout, trial: Trial
         unassigned = int((queries.label == UNASSIGNED).sum())
         assigned = len(queries) - unassigned - called_novel(predictions)
         found.add(accuracy_findings(trial, study.labels, assigned, unassigned, records.noun))
-        if not trial.piece_length:  # a piece is too little to dispute the label of the whole
-            found.add(disputed_labels(predictions))
+        found.add(disputed_labels(predictions, study, trial))
+        found.add(doubted_reads(queries, trial))
     lead_with_novel(found, called_novel(predictions), records.noun)
     found.add(worth_testing(predictions, study, layout))
 

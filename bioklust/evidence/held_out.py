@@ -7,11 +7,10 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from bioklust.evidence.pieces import Pieces
+from bioklust.evidence.pieces import Pieces, Queries
 from bioklust.features.folds import deal, rows_to_hold_out
 from bioklust.features.labels import Labels
 from bioklust.features.sample import Features
-from bioklust.inputs.dataset import Sequences
 from bioklust.methods.base import Calls, Method, Parameters
 
 MOST_EVALUATED = 5000
@@ -44,7 +43,8 @@ class Trial:
     held_out: HeldOut | None = None
     folds: int = 0
     search: pd.DataFrame | None = None  # the candidates and their scores, if there was a search
-    piece_length: int = 0  # the usual one, if only a piece of each held-out record was called
+    is_cut: np.ndarray | None = None  # if any was: whether only a piece of each held-out record was called
+    piece_length: int = 0  # the usual one
 
 
 def make_folds(labels: Labels, seed: int, count: int | None, *, searching: bool) -> list[np.ndarray]:
@@ -77,16 +77,16 @@ def run_trial(
     seed: int,
     fold_count: int | None,
     progress: Callable[[float], None],
-    reads: Sequences | None = None,
+    queries: Queries | None = None,
 ) -> Trial:
-    """With `reads`, each held-out record is cut to be like one of them."""
+    """With `queries`, held-out records are cut to be like the reads among them."""
     searching = len(candidates) > 1 and len(labels.known) >= _LEAST_FOR_SEARCH
     folds = make_folds(labels, seed, fold_count, searching=searching)
     if not folds:
         return Trial(candidates[0])
     searching = searching and len(folds) >= 3
     candidates = candidates if searching else candidates[:1]
-    pieces = Pieces(features, np.concatenate(folds), reads) if reads else None
+    pieces = Pieces(features, np.concatenate(folds), queries) if queries else None
 
     def without(parameters: Parameters, rows: np.ndarray) -> HeldOut:
         model = method(parameters, seed)
@@ -109,8 +109,8 @@ def run_trial(
 
     held_out = HeldOut.joined([outer[best][fold] for fold, best in enumerate(inner_scores.argmax(axis=0))])
     trial = Trial(candidates[0], held_out, len(folds))
-    if pieces:
-        trial.piece_length = int(np.median(pieces.records.lengths))
+    if pieces and pieces.is_cut.any():
+        trial.is_cut, trial.piece_length = pieces.is_cut, int(np.median(pieces.records.lengths[pieces.is_cut]))
     if searching:
         scores = [search_score(HeldOut.joined(parts), labels) for parts in outer]
         trial.parameters, trial.search = candidates[int(np.argmax(scores))], _search_table(candidates, scores)

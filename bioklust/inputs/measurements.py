@@ -53,7 +53,7 @@ def read_measurements(
         roles[same[0].name] = "metadata"
         features = [each for each in features if each is not same[0]]
     _check_features(features, grids, name, like)
-    found.notices += map(left_out_notice, numbered[:_MOST_NOTICED])
+    found.notices += [left_out_notice(columns[title]) for title in numbered[:_MOST_NOTICED]]
     if not ("id" in named or like or options.id_column.strip() or options.feature_columns.strip()):
         found.notices.append(doubt_about(features[0], labelling.labels))
     records = _measurements(features, like)

@@ -1,4 +1,4 @@
-"""Tells sample numbers from whole-number measurements. Samples are often numbered by class, which a feature leaks."""
+"""Tells sample numbers and dates from measurements. They often run by class, which a feature would leak."""
 
 import re
 
@@ -10,7 +10,8 @@ from bioklust.inputs.options import AmbiguousInput, how_to_set, with_column
 # Designed series run on as sample numbers do, so only the heading can tell them.
 _MEASURED = re.compile(
     r"(?<![a-z])(age|year|month|week|day|hour|min(ute)?|time|dose|conc(entration)?|temp(erature)?|ph|depth|length"
-    r"|height|width|weight|mass|size|count|read|score|cycle|generation)s?(?![a-z])|^(?-i:[txyz][0-9]*)$",
+    r"|height|width|weight|mass|size|count|read|score|cycle|generation)s?(?![a-z])|^(?-i:[txyz][0-9]*)$"
+    r"|\bof\b|[(\[](%|[µunmck]?[glms])(/.+)?[)\]]",  # No. of seeds; biomass (g)
     re.IGNORECASE,
 )
 _NUMBERED = re.compile(
@@ -18,6 +19,7 @@ _NUMBERED = re.compile(
     r"|animal|mouse|plant|plot|tube|well|run|isolate|strain|accession|record)(?![a-z])",
     re.IGNORECASE,
 )
+_DATE = re.compile(r"(?<![a-z])date(?![a-z])|^day$", re.IGNORECASE)
 _LEAST_NUMBERED = 4
 # In fewer rows, measurements may well rise, differ or lie next to each other by chance.
 _LEAST_IN_PATTERN = 8
@@ -28,7 +30,8 @@ def _whole_numbers(column: Column) -> np.ndarray:
     values = column.values[~np.isnan(column.values)]
     gaps = len(column.values) - len(values) - np.count_nonzero(column.is_word)
     fits = column.is_numeric and 10 * gaps <= len(values) and values.min() >= 0 and (values == np.floor(values)).all()
-    return values if fits and not _MEASURED.search(column.name) else values[:0]
+    words = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", column.name)
+    return values if fits and not _MEASURED.search(words) else values[:0]
 
 
 def _run_on(values: np.ndarray) -> bool:
@@ -46,15 +49,24 @@ def numbers_samples(column: Column, leads: bool) -> bool:
         return all_differ
     named = bool(_NUMBERED.search(column.name)) or any(re.match("0[0-9]", cell) for cell in column.cells)
     if all_differ:
-        rise = (steps > 0).all() and (len(values) >= _LEAST_IN_PATTERN or np.mean(steps == 1) > 1 / 2)
+        rise = (steps > 0).all() and np.mean(steps == 1) > (1 / 4 if len(values) >= _LEAST_IN_PATTERN else 1 / 2)
         return named or bool(rise) or _run_on(different)
     # Samples that were measured several times, or numbers that start again in each class.
     return _run_on(values) or (_run_on(different) and (named or bool((steps >= 0).all())))
 
 
-def left_out_notice(name: str) -> str:
+def holds_dates(column: Column) -> bool:
+    """As a spreadsheet shows them when their format is lost (45362), or as 20240311."""
+    if not (_DATE.search(column.name) and column.is_numeric):
+        return False
+    low, high = np.nanmin(column.values), np.nanmax(column.values)
+    return bool(20_000 < low <= high < 60_000 or 19_000_000 < low <= high < 21_000_000)
+
+
+def left_out_notice(column: Column) -> str:
+    name, kind = column.name, "dates" if holds_dates(column) else "sample numbers"
     return (
-        f'The column "{name}" looks like sample numbers, so it is not a feature. If it is a measurement, set '
+        f'The column "{name}" looks like {kind}, so it is not a feature. If it is a measurement, set '
         f"{how_to_set('feature_columns', with_column('auto', name).replace(', ', ',', 1))}."
     )
 

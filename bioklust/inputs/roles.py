@@ -6,13 +6,11 @@ from collections.abc import Collection
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 
-import numpy as np
-
 from bioklust.errors import InputError
 from bioklust.inputs.dataset import Role
 from bioklust.inputs.labels import fold, spelt_like
 from bioklust.inputs.layout import ID_HEADING, LABEL_HEADING, ROW_NAMES
-from bioklust.inputs.numbering import numbers_samples
+from bioklust.inputs.numbering import holds_dates, numbers_samples
 from bioklust.inputs.numbers import Column
 from bioklust.inputs.options import AmbiguousInput, ReadOptions, how_to_set
 from bioklust.inputs.wording import shorten, some
@@ -20,7 +18,6 @@ from bioklust.inputs.wording import shorten, some
 _ALSO_LABELS = ("class", "target", "response")
 # A heading such as "id" names an id. One such as "acc_rate" or "genome" may as well name a measurement.
 _SURELY_ID = re.compile(r"(.*[ _.\-])?id|(sample|subject|patient)(id|[ _.\-]?(name|no|number))?", re.IGNORECASE)
-_DATE = re.compile(r"(?<![a-z])(date|day)(?![a-z])", re.IGNORECASE)
 _MOST_LEVELS = 100
 
 
@@ -54,7 +51,7 @@ def _fitting(pattern: str, names: list[str]) -> list[str]:
 def assign_roles(
     columns: list[Column], options: ReadOptions, table: str, has_label_file: bool, needed: Collection[str] = ()
 ) -> tuple[dict[str, Role], list[str]]:
-    """The role of each column, and the columns that only their values show to be sample numbers.
+    """The role of each column, and the columns that only their values show to be sample numbers or dates.
 
     `needed` are the features of an earlier table, if this one must have the same.
     """
@@ -70,13 +67,14 @@ def assign_roles(
 
     leading = (column for column in columns if column.name == id_ or (column.is_numeric and column.name != label))
     leader = next(leading, None)
-    numbered = {each.name: each for each in usable if numbers_samples(each, leads=each is leader)}
+    numbered = {each.name: each for each in usable if numbers_samples(each, leads=each is leader) or holds_dates(each)}
     if "auto" in features:
         found = _found_features([column for column in usable if column.name not in numbered])
         if not found and features == {"auto"}:  # a lone series is what the table is about
             found, numbered = _found_features(usable), {}
         features |= found
-    if leader and leader.name in numbered and id_ is None and not options.id_column.strip() and _mostly_differ(leader):
+    wants_id = id_ is None and not options.id_column.strip()
+    if wants_id and leader and leader.name in numbered and _mostly_differ(leader) and not holds_dates(leader):
         id_ = leader.name
 
     features -= metadata
@@ -134,18 +132,9 @@ def _mostly_differ(column: Column) -> bool:
 
 
 def _is_bookkeeping(column: Column) -> bool:
-    """Row numbers, ids, labels and dates are never features unasked, though they may be numbers."""
+    """Row numbers, ids and labels are never features unasked, though they may be numbers."""
     return (
         column.name in ROW_NAMES
         or fold(column.name) in _ALSO_LABELS
         or bool(_SURELY_ID.fullmatch(column.name) or LABEL_HEADING.fullmatch(column.name))
-        or _holds_dates(column)
     )
-
-
-def _holds_dates(column: Column) -> bool:
-    """As a spreadsheet shows them when their format is lost (45362), or as 20240311."""
-    if not (_DATE.search(column.name) and column.is_numeric):
-        return False
-    low, high = np.nanmin(column.values), np.nanmax(column.values)
-    return bool(20_000 < low <= high < 60_000 or 19_000_000 < low <= high < 21_000_000)

@@ -9,8 +9,10 @@ from bioklust.inputs.dataset import Alphabet, Dataset, Kind, Measurements, Role
 from bioklust.inputs.numbers import are_quantities, label_values
 from bioklust.inputs.scalings import SCALINGS
 
-# Unlabelled sequences under this share of the labelled ones' length are reads or fragments of them.
+# A sequence under this share of the length that nine in ten labelled ones reach is a read or fragment.
 _MUCH_SHORTER = 2 / 3
+# From this share of reads, an accuracy that was measured on whole sequences no longer holds.
+NOTABLE_READ_SHARE = 0.05
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Preview:
     missing: int  # values of a table's features
     has_numbers: bool  # whether every label is a number
     has_quantities: bool  # whether those numbers look measured, and not like the numbers of classes
-    has_reads: bool = False  # whether the unlabelled sequences are much shorter than the labelled ones
+    read_share: float = 0  # of the unlabelled sequences, those much shorter than the labelled ones
     streamed: bool = False  # whether there are too many records to hold, so that the rest is of a sample
 
 
@@ -40,7 +42,7 @@ def preview(dataset: Dataset) -> Preview:
     lengths = dataset.records.lengths
     classes = Counter(dataset.labels)
     unlabelled = classes.pop("", 0)
-    records = dataset.records
+    records, is_labelled = dataset.records, np.array(dataset.labels, object) != ""
     return Preview(
         records=len(dataset),
         alphabet=None if isinstance(records, Measurements) else records.alphabet,
@@ -59,11 +61,14 @@ def preview(dataset: Dataset) -> Preview:
         missing=int(np.isnan(records.values).sum()) if isinstance(records, Measurements) else 0,
         has_numbers=bool(classes) and not np.isnan(label_values(classes)).any(),
         has_quantities=are_quantities(classes),
-        has_reads=are_much_shorter(lengths, np.array(dataset.labels, object) == ""),
+        read_share=read_share(lengths[~is_labelled], lengths[is_labelled]),
     )
 
 
-def are_much_shorter(lengths: np.ndarray, unlabelled: np.ndarray) -> bool:
-    if unlabelled.all() or not unlabelled.any():
-        return False
-    return bool(np.median(lengths[unlabelled]) < _MUCH_SHORTER * np.median(lengths[~unlabelled]))
+def are_reads(lengths: np.ndarray, labelled_lengths: np.ndarray) -> np.ndarray:
+    """The shorter labelled ones set the bar, or a class of short sequences would pass for reads of the others."""
+    return lengths < _MUCH_SHORTER * np.quantile(labelled_lengths, 0.1, method="lower")
+
+
+def read_share(lengths: np.ndarray, labelled_lengths: np.ndarray) -> float:
+    return float(are_reads(lengths, labelled_lengths).mean()) if len(lengths) and len(labelled_lengths) else 0.0

@@ -27,12 +27,13 @@ from bioklust.panels import Chart, Panel
 
 # Labels a class, on average, from which classifiers can be tuned. With fewer, the unlabelled rows help more.
 _LEAST_FOR_CLASSIFIERS = 5
+_LEAST_READ_SHARE = 0.25  # with fewer, the method should suit the whole sequences
 _MOST_SAMPLED_CLASSES = MOST_LABELLED // 10  # with more, the sample holds under ten labels of each
 _NO_GAP = "No real structure was found: no gap divides the samples, so any groups are only parts of one cloud."
 _NO_STRUCTURE = "No real structure was found: groups explain hardly more here than they would by chance."
 _AS_REFERENCE = (
-    "so auto ran naive-bayes, and kept every best guess. Choose that method yourself to have doubtful calls cut back "
-    "to a higher rank, or left unassigned."
+    "so auto ran naive-bayes and kept every best guess, even for a sequence of a class that nobody labelled. Choose "
+    "that method yourself to have doubtful calls cut back to a higher rank, or left unassigned."
 )
 _STRANGERS = (
     "Unlike every labelled sequence: {count:,} of the {total:,} distinct ones examined. The accuracy does not hold for "
@@ -71,8 +72,8 @@ class Auto(Method[AutoParameters]):
         classes = len(summary.classes)
         if summary.kind == "table" or classes < 2 or (parameters and parameters.clusters not in (None, classes)):
             return None
-        if summary.has_reads:
-            reason = "The unlabelled sequences are much shorter than the labelled ones"
+        if summary.read_share >= _LEAST_READ_SHARE:
+            reason = "Many unlabelled sequences are much shorter than the labelled ones"
         elif classes > _MOST_SAMPLED_CLASSES and summary.records - summary.unlabelled > MOST_LABELLED:
             reason = "There are too many labels and classes to learn from a sample"
         else:

@@ -142,7 +142,7 @@ def _describe(result: Result, fit: Result, groups: pd.DataFrame, references: int
     run, sampled = result.run, len(result.predictions) - references
     queries = run.streamed - references
     origin = run.based_on or f"the {references:,} reference sequences"
-    run.headline = apply.headline(groups, fit, "sequence", origin)
+    run.headline = apply.headline(groups, run, "sequence", origin)
     kept = (
         run.key_figures[1:] if run.based_on else [each for each in run.key_figures if each.title in _OF_THE_REFERENCE]
     )

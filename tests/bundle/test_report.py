@@ -46,7 +46,7 @@ def printed_colours(page):
 
 
 def test_print_has_the_webgl_points_and_the_whole_legend(page, make_result, tmp_path):
-    result = make_result([f"A genus with a long name {number}" for number in range(40)], count=400)
+    result = make_result([f"A genus with a long name {number}" for number in range(40)], count=600)
     (tmp_path / "report.html").write_text(report_html(result, "", ""), "utf-8")
     open_report(page, tmp_path / "report.html")
     plot = page.locator(".plot").first

@@ -5,7 +5,7 @@ import pytest
 
 import bioklust
 from bioklust.methods import auto
-from tests.science.simulate import families, panel, random_sequences
+from tests.science.simulate import families, first_of_each, panel, random_sequences
 
 
 def analysed(method, start, **settings):
@@ -42,3 +42,39 @@ def test_auto_gives_a_reference_too_large_for_its_sample_to_naive_bayes(monkeypa
     monkeypatch.setattr(auto, "_MOST_SAMPLED_CLASSES", most_classes)
     texts, truth = families([6, 6, 6])
     assert bioklust.analyze(texts, ["", *truth[1:]]).run.method == method
+
+
+def test_a_class_of_short_sequences_is_not_taken_for_reads():
+    long, short = families([5, 5], length=900)[0], families([30], length=200, seed=1)[0]
+    truth = np.repeat(["A", "B", "C"], [5, 5, 30])
+    result = bioklust.analyze(long + short, first_of_each(truth, 3))
+    assert result.run.method == "auto" and "piece_length" not in result.run.evaluation
+
+
+def test_with_a_few_reads_the_same_share_of_held_out_sequences_is_cut():
+    texts, truth = families([40, 40])
+    records = [text[:60] if row % 10 == 0 else text for row, text in enumerate(texts)]
+    result = bioklust.analyze(records, np.where(np.arange(80) % 2, truth, "").tolist())
+    assert result.run.method == "auto"
+    assert "20% of them were cut to about 60 letters" in result.run.evaluation["protocol"]
+
+
+@pytest.mark.parametrize("classes", ["AB", "ABC"])
+def test_reads_of_a_class_that_nobody_labelled_get_a_notice(classes):
+    texts, truth = families([40, 40, 40], rate=0.03)
+    labels = first_of_each(truth, 20, classes)
+    result = bioklust.analyze(
+        [text if label else text[:120] for text, label in zip(texts, labels, strict=True)], labels
+    )
+    assert any("may not hold" in notice for notice in result.run.notices) == (classes == "AB")
+
+
+def test_predict_promises_an_accuracy_only_for_the_length_that_was_tested():
+    texts, truth = families([20, 20])
+    reads = [text[:100] for text in texts]
+    on_wholes, on_pieces = (bioklust.analyze(texts + more, [*truth, *[""] * len(more)]) for more in ([], reads))
+    assert "expect" in bioklust.predict(on_wholes, texts).run.headline
+    assert "expect" in bioklust.predict(on_pieces, reads).run.headline
+    untested = bioklust.predict(on_wholes, reads).run
+    assert "expect" not in untested.headline and untested.evaluation["accuracy"] is None
+    assert "much shorter" in untested.notices[0]

@@ -114,7 +114,7 @@ SPARSE = [4821, 1377, 9054, 2260, 7713, 3942, 8608, 5195]
         ("Maus", [101, 102, 103, 104]),
         ("Maus", [101, 102, 104, 105, 201, 202, 203, 207]),
         ("Maus", [105, 101, 103, 102, 104, 110, 108, 106, 109, 107]),
-        ("Maus", sorted(SPARSE)),
+        ("Maus", [11, 12, 13, 27, 40, 41, 58, 90]),
         ("Maus", ["007", "120", "045", "300"]),
         ("Maus", ["101", "102", "102b", "103", "104", "105"]),
         ("Tube no.", SPARSE),
@@ -171,6 +171,27 @@ def test_doubtful_numbers_that_give_the_classes_away_are_asked_about():
 @pytest.mark.parametrize(("first", "role"), [(45362, "metadata"), (20240311, "metadata"), (120, "feature")])
 def test_dates_saved_as_numbers_are_no_feature(first, role):
     assert read(f"id,x,flowering date\na,1.5,{first}\nb,2.5,{first + 9}\n").roles["flowering date"] == role
+
+
+def test_dates_are_left_out_with_a_notice_but_counts_on_a_day_stay():
+    dataset = read("id,Day 3,energy (kJ/day),date\na,22000,31234.5,45362\nb,55000,40000,45370\n")
+    assert dataset.records.names == ["Day 3", "energy (kJ/day)"]
+    assert any('"date" looks like dates' in notice for notice in dataset.notices)
+
+
+@pytest.mark.parametrize(
+    ("heading", "values"),
+    [
+        ("NaCl_mM", range(0, 200, 25)),
+        ("elevation", [12, 140, 395, 610, 1200, 1850, 2100, 2900]),
+        ("BodyMass", range(20, 28)),
+        ("No. of seeds", [31, 7, 112, 58, 90, 14, 73, 45]),
+        ("plant biomass (g)", [31, 7, 112, 58, 90, 14, 73, 45]),
+    ],
+)
+def test_a_designed_or_sorted_measurement_in_the_first_column_stays_a_feature(heading, values):
+    table = pd.DataFrame({heading: list(values), "u": np.arange(8) / 7, "label": list("abababab")})
+    assert read_dataset(table).records.names == [heading, "u"]
 
 
 def test_an_unlabelled_first_row_of_genotypes_is_not_taken_for_units():
