@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from dash import ClientsideFunction, Input, Output, State, dcc, html
+from dash_ag_grid import AgGrid
 from django.core.exceptions import BadRequest
 from django.http import HttpRequest
 from django_plotly_dash import DjangoDash
@@ -31,7 +32,14 @@ app = ReusedDash("dashboard", serve_locally=True, suppress_callback_exceptions=T
 app.layout = html.Div(
     [
         dcc.Store(id="page"),
-        html.Div(html.P("Loading the map…", className="text-body-secondary py-5", role="status"), id="content"),
+        html.Div(
+            [
+                html.P("Loading the map…", className="text-body-secondary py-5", role="status"),
+                # The first table and plot are slow to start, so the browser makes them while it waits.
+                html.Div([AgGrid(columnDefs=[{"field": "0"}], rowData=[{"0": 0}]), dcc.Graph()], hidden=True),
+            ],
+            id="content",
+        ),
     ]
 )
 
