@@ -98,7 +98,9 @@ def test_a_refusal_queues_nothing_and_keeps_what_was_entered(guest, fields, faul
     assert ">p\nACGTACGTAA</textarea>" in text(response) and 'value="My run"' in text(response)
 
 
-@pytest.mark.parametrize("content", [b"", b"%PDF-1.4 \x00\x01", gzip.compress(fasta().encode())[:90]])
+@pytest.mark.parametrize(
+    "content", [b"", b"%PDF-1.4 \x00\x01", gzip.compress(fasta().encode())[:90]], ids=["empty", "pdf", "cut gzip"]
+)
 def test_an_unreadable_file_is_named_and_not_stored(guest, site, content):
     assert "broken.fasta" in " ".join(post(guest, [file("broken.fasta", content)]).context["form"].faults())
     assert not Upload.objects.exists() and not stored(site)
