@@ -20,34 +20,23 @@ _BATCH = 500_000  # letters, whose counts stay in the processor's cache until th
 
 
 @kernel
-def _pack_run(letters: np.ndarray, codes: np.ndarray, bits: int, out: np.ndarray) -> int:
-    """For each letter up to the first ambiguous one, write the codes that end with it. Returns how many there are."""
-    word = 0
-    for place in range(len(letters)):
-        code = codes[letters[place]]
-        if code == NO_LETTER:
-            return place
-        out[place] = word = (word << bits) | code
-    return len(letters)
-
-
-@kernel
 def _pack_words(letters: np.ndarray, packing: tuple, out: np.ndarray) -> int:
     """Write one record's words to `out`, in order, and return how many there are."""
     codes, k, bits, neutral, mask = packing
-    at = found = 0
-    while at + k <= len(letters):
-        run = out[found:]
-        length = _pack_run(letters[at:], codes, bits, run)
+    word = reverse = found = 0
+    awaited = k - 1  # letters, before the first word
+    for place in range(len(letters)):
+        code = codes[letters[place]]
+        word = (word << bits) | code
         if neutral:
-            reverse = 0
-            for place in range(length):
-                reverse = (reverse >> 2) | ((3 - (run[place] & 3)) << 2 * (k - 1))
-                run[place] = min(run[place] & mask, reverse & mask)
-        whole = run[k - 1 : length]
-        for place in range(len(whole)):
-            run[place] = whole[place] & mask
-        at, found = at + length + 1, found + len(whole)
+            reverse = (reverse >> 2) | ((3 - (code & 3)) << 2 * (k - 1))
+        if code == NO_LETTER:
+            awaited = k - 1
+        elif awaited:
+            awaited -= 1
+        else:
+            out[np.uint64(found)] = min(word & mask, reverse & mask) if neutral else word & mask
+            found += 1
     return found
 
 
