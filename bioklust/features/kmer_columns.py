@@ -33,6 +33,7 @@ class KmerColumns:
         for rows, span in spans(records):
             counts, vocabulary = count_exactly(span, self._words)
             _, ours, theirs = np.intersect1d(self._vocabulary, vocabulary, assume_unique=True, return_indices=True)
-            totals = np.maximum(np.asarray(counts.sum(axis=1)), 1).astype(np.float32)
-            values[rows, ours] = np.sqrt(counts[:, theirs].astype(np.float32).toarray() / totals)
+            totals = np.asarray(counts.sum(axis=1), np.float32).ravel()
+            kept = counts[:, theirs].tocoo()
+            values[rows][kept.row, ours[kept.col]] = np.sqrt(kept.data.astype(np.float32) / totals[kept.row])
         return Measurements(values, self.names, [[]] * len(self.names), "none")

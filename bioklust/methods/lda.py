@@ -5,6 +5,7 @@ scikit-learn's finds no direction at all where a feature is constant within clas
 
 import numpy as np
 from pydantic import Field
+from scipy.linalg import cho_factor, cho_solve
 
 from bioklust.methods.parts.classifier import Classifier, ClassifierParameters
 from bioklust.methods.parts.supervised import Linear, Model
@@ -43,7 +44,7 @@ class Lda(Classifier[LdaParameters]):
 
         def model(setting: LdaParameters) -> Model:
             share = max(setting.shrinkage or 0, 1e-9)
-            weights = np.linalg.solve((1 - share) * within + share * round_, means.T)
+            weights = cho_solve(cho_factor((1 - share) * within + share * round_), means.T)
             return Linear(weights, np.log(sizes) - (means.T * weights).sum(axis=0) / 2)
 
         return list(map(model, settings))

@@ -90,7 +90,8 @@ class Supervised(Method[S]):
 
     def learn(self, training: Training) -> None:
         self.training = training
-        x = training.rotated[:, : self.most_axes] if self.most_axes and training.axes is not None else training.x
+        self._axes = training.axes[:, : self.most_axes] if self.most_axes and training.axes is not None else None
+        x = training.x if self._axes is None else training.x @ self._axes
         empty = {name: values for name, values in self.options.items() if getattr(self.parameters, name) is None}
         settings = [
             self.parameters.model_copy(update=dict(zip(empty, values, strict=True)))
@@ -106,14 +107,15 @@ class Supervised(Method[S]):
             self.left_out = outputs[best]
         self.chosen = settings[best]
         (self.model,) = self._models(x, np.arange(len(x)), [self.chosen])
+        if self._axes is not None and isinstance(self.model, Linear):  # then no later row need be rotated
+            self.model, self._axes = Linear(self._axes @ self.model.weights, self.model.intercept), None
 
     def folds(self, settings: list[S]) -> list[np.ndarray]:
         return self.training.folds if len(settings) > 1 else []
 
     def outputs(self, x: np.ndarray) -> np.ndarray:
         """For rows that are scaled as the training rows are."""
-        axes = self.training.axes if self.most_axes else None
-        return self.model(x if axes is None else x @ axes[:, : self.most_axes])
+        return self.model(x if self._axes is None else x @ self._axes)
 
     def scaled(self, features: Features) -> np.ndarray:
         return self.training.scale(features.columns(self.parameters.k))
@@ -137,12 +139,10 @@ class Supervised(Method[S]):
     def importances(self) -> tuple[pd.DataFrame, str]:
         """A row for each feature, the first column being its importance, and what that means."""
         if isinstance(self.model, Linear):
-            axes = self.training.axes if self.most_axes else None
-            weights = self.model.weights if axes is None else axes[:, : self.most_axes] @ self.model.weights
             meaning = (
                 "Importance is the size of the feature's weight in the model, for a step of one standard deviation."
             )
-            return self.weight_table((weights.T * self.training.x.std(axis=0)).T), meaning
+            return self.weight_table((self.model.weights.T * self.training.x.std(axis=0)).T), meaning
         x, rng = self.training.x[:_SHUFFLED_ROWS].copy(), np.random.default_rng(self.seed)
         before, changes = self.outputs(x), np.zeros(x.shape[1])
         for column in most_telling(self.training.x, self.training.targets, _SHUFFLED_COLUMNS):

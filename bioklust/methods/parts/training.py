@@ -41,20 +41,16 @@ class Training:
     @cached_property
     def axes(self) -> np.ndarray | None:
         """(columns, axes): the principal axes of a wide table. Unless it is long too, they lose nothing."""
-        from sklearn.utils.extmath import randomized_svd
-
         x, (rows, columns) = self.x, self.x.shape
         if columns <= FEW_COLUMNS or not x.any():
             return None
         if min(rows, columns) > _MOST_EXACT_AXES:
+            from sklearn.utils.extmath import randomized_svd
+
             return randomized_svd(x, _APPROXIMATE_AXES, n_iter=2, random_state=self.seed)[2].T
         values, vectors = np.linalg.eigh(x @ x.T if rows < columns else x.T @ x)
         real = np.flatnonzero(values > 1e-6 * values[-1])[::-1]
         return x.T @ (vectors[:, real] / np.sqrt(values[real])) if rows < columns else vectors[:, real]
-
-    @cached_property
-    def rotated(self) -> np.ndarray:
-        return self.x if self.axes is None else self.x @ self.axes
 
 
 def most_telling(x: np.ndarray, targets: np.ndarray, count: int) -> np.ndarray:
