@@ -85,6 +85,7 @@ def map_card(analysis: Analysis, result: Result, view: MapView, narrow: bool) ->
         html.Div(footer, className="d-flex flex-wrap justify-content-between align-items-center gap-2 mt-2"),
         dcc.Store(id="window"),
         dcc.Store(id="drawn"),
+        dcc.Store(id="settled"),
     ]
     return html.Section(html.Div(body, className="card-body"), className="card mb-3")
 
@@ -97,8 +98,17 @@ def _first_axes(axes: dict[int, str]) -> list[str]:
     return [str(axis) if axis in axes else "" for axis in range(len(AXES))]
 
 
-def map_panels(analysis: Analysis, result: Result, name: str) -> tuple[list[Any], html.Div]:
+@callback(
+    Output("about-map", "children"),
+    Output("below-map", "children"),
+    Input("map-name", "value"),
+    Input("settled", "data"),
+    prevent_initial_call=True,
+)
+def map_panels(request: HttpRequest, analysis: Analysis, name: str, settled: bool) -> tuple[list[Any], html.Div]:
     """What goes beside the map, and what is too wide and goes below it."""
+    result = load_result(analysis)
+    MapView(name).check(result)
     chosen = result.maps[name]
 
     def cards(wide: bool) -> html.Div:
@@ -114,8 +124,6 @@ def map_panels(analysis: Analysis, result: Result, name: str) -> tuple[list[Any]
     *[Output(f"axis-{letter}", "value") for letter in AXES],
     Output("in-3d", "aria-checked"),
     Output("in-3d", "hidden"),
-    Output("about-map", "children"),
-    Output("below-map", "children"),
     Input("map-name", "value"),
     prevent_initial_call=True,
 )
@@ -124,7 +132,7 @@ def open_map(request: HttpRequest, analysis: Analysis, name: str) -> list[Any]:
     MapView(name).check(result)
     axes, in_3d = _axis_titles(result, name), json.dumps(MapView.default(result, name).in_3d)
     menus = [controls.options(axes)] * len(AXES)
-    return [*menus, *_first_axes(axes), in_3d, len(axes) < len(AXES), *map_panels(analysis, result, name)]
+    return [*menus, *_first_axes(axes), in_3d, len(axes) < len(AXES)]
 
 
 @callback(

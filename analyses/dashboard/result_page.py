@@ -10,7 +10,7 @@ from analyses import reruns
 from analyses.bundles import load_result
 from analyses.dashboard import controls, record_table
 from analyses.dashboard.app import callback, in_browser
-from analyses.dashboard.map_card import map_card, map_panels
+from analyses.dashboard.map_card import map_card
 from analyses.dashboard.more_maps import more_maps
 from analyses.dashboard.panel_cards import key_figures, panel_cards
 from analyses.dashboard.record_details import details_card
@@ -32,7 +32,6 @@ ABOUT = "about"
 def result_page(request: HttpRequest, analysis: Analysis, page: dict[str, Any]) -> list[Any]:
     result = load_result(analysis)
     view = MapView.default(result, page["map"] if page.get("map") in result.maps else None)
-    beside_map, below_map = map_panels(analysis, result, view.map)
     notices = html.Ul([html.Li(notice) for notice in result.run.notices], className="mb-0 ps-3")
     records = [
         html.H2("Records", className="visually-hidden"),
@@ -48,7 +47,7 @@ def result_page(request: HttpRequest, analysis: Analysis, page: dict[str, Any]) 
     side = [
         details_card(),
         more_maps(request, analysis),
-        html.Div(beside_map, id="about-map"),
+        html.Div(id="about-map"),
         _section(analysis, result, "map"),
     ]
     return [
@@ -62,7 +61,7 @@ def result_page(request: HttpRequest, analysis: Analysis, page: dict[str, Any]) 
             ],
             className="row g-3 mb-4",
         ),
-        html.Div(below_map, id="below-map", className="mb-4"),
+        html.Div(id="below-map", className="mb-4"),
         *_tabs(result),
     ]
 
@@ -83,7 +82,7 @@ def _tabs(result: Result) -> list[Any]:
     ]
 
 
-in_browser("firstTab", Output("tab", "data"), Input("tabs", "id"))
+in_browser("settle", Output("tab", "data"), Input("tabs", "id"))
 
 
 @callback(Output("evidence", "children"), Input("tab", "data"), prevent_initial_call=True)

@@ -17,9 +17,12 @@
       return dashboard.hidden ? dash.no_update : page();
     },
 
-    // The evidence is far down the page, so it lets the map be drawn first.
-    firstTab() {
-      const open = () => dash.set_props("tab", { data: document.querySelector("#tabs [aria-selected=true]").value });
+    // The evidence, and the panels about the map, let the map be drawn first.
+    settle() {
+      const open = () => {
+        dash.set_props("settled", { data: true });
+        dash.set_props("tab", { data: document.querySelector("#tabs [aria-selected=true]").value });
+      };
       (window.requestIdleCallback ?? setTimeout)(open, { timeout: 2000 });
       return dash.no_update;
     },
