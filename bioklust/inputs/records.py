@@ -23,7 +23,7 @@ _SPACE = string.whitespace.encode() + b"\x1a"
 _COMMENTS = re.compile(r"^[;#].*", re.MULTILINE)
 _POSITIONS = re.compile(r"^[^\S\n]*\d+|(?<=\s)\d+[^\S\n]*$|^//[^\S\n]*$", re.MULTILINE)
 _WORD_PROCESSED = str.maketrans("–—−…", "---.", "\xa0\u2009\u200b\u202f\u2028\u3000\xad")
-_GENBANK_START = re.compile(r"^LOCUS {2,}\S", re.MULTILINE)
+_GENBANK_START = re.compile(r"^LOCUS[ \xa0]{2,}\S", re.MULTILINE)
 _SEQUENCE_EXTENSION = re.compile(r"\.(f[an]?a|fas|fasta|fq|fastq|gb|gbk|gbff|seq)(\.(gz|bz2|xz))?$", re.IGNORECASE)
 
 
@@ -96,8 +96,10 @@ def _parse(member: Member) -> Iterator[Record]:
     elif _GENBANK_START.search(start):
         parser = _genbank
     else:
+        line, _, rest = start.strip().partition("\n")
+        verb = "starts with" if rest or len(first) >= HEAD else "holds only the line"
         raise NotSequences(
-            f'{member.name} is not a sequence file: it starts with "{shorten(start.partition(chr(10))[0], 40)}". '
+            f'{member.name} is not a sequence file: it {verb} "{shorten(line, 40)}". '
             "Give FASTA, FASTQ or GenBank. In FASTA, a line with > and a name comes before each sequence, "
             "and nothing comes before the first."
         )
@@ -186,7 +188,7 @@ def _fastq(blocks: Iterable[str], member: Member) -> Iterator[Record]:
 def _genbank(blocks: Iterable[str], member: Member) -> Iterator[Record]:
     entry: io.StringIO | None = None
     locus = ""
-    for line in lines(blocks, member.name):
+    for line in lines((block.replace("\xa0", " ") for block in blocks), member.name):
         if line.startswith(("LOCUS ", "//LOCUS ")):
             if entry and line.startswith("LOCUS"):
                 break
@@ -198,10 +200,11 @@ def _genbank(blocks: Iterable[str], member: Member) -> Iterator[Record]:
             yield _genbank_record(entry, locus, member)
             entry = None
         elif entry:
-            entry.write(line.replace("\xa0", " ") if line.strip() else "")
-        elif locus and line.startswith((">", "ORIGIN", "FEATURES")):
+            entry.write(line if line.strip() else "")
+        elif line.startswith((">", "ORIGIN", "FEATURES")):
+            place = f"after {shorten(locus)}" if locus else "before the first LOCUS line that can be read"
             raise InputError(
-                f'{member.name} has "{shorten(line, 40)}" outside any GenBank record, after {shorten(locus)}. '
+                f'{member.name} has "{shorten(line, 40)}" outside any GenBank record, {place}. '
                 "Export it again, with one format to a file."
             )
     if entry:

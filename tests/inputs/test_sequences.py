@@ -96,6 +96,10 @@ def test_packing_and_clutter_change_nothing(content):
         (genbank()[:-8], "incomplete.*AB1"),
         (genbank()[:-3] + genbank("AB2"), "incomplete.*AB1"),
         (genbank(bases="acgt"), "AB1 is incomplete"),
+        (genbank().replace(b"LOCUS", b"OCUS") + genbank("AB2"), "outside any GenBank record, before the first LOCUS"),
+        (genbank() + genbank("AB2").replace(b"LOCUS", b"OCUS"), "outside any GenBank record, after AB1"),
+        (b"My sequences\n>f1\nACGT\n" + genbank(), '">f1 ?" outside any GenBank record'),
+        (b"id,label,mass\n", 'holds only the line "id,label,mass"'),
         (genbank().replace(b"ORIGIN\n        1 acgtacgtac", b"CONTIG      join(X1.1:1..10)"), "holds no sequence"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -221,6 +225,12 @@ def test_genbank_sources_give_labels_and_metadata():
     )
     assert dataset.ids == ["AB1.1", "AB2.1", "AB3.1"]
     assert dataset.labels == list(dataset.metadata["host"]) == ["bat", "cat", "bat"]
+
+
+@pytest.mark.parametrize("following", [[], ["AB2"]])
+def test_no_break_spaces_in_a_locus_line_lose_no_record(following):
+    first = genbank().replace(b"LOCUS ", "LOCUS\xa0".encode())
+    assert read(first + b"".join(map(genbank, following))).ids == [f"{name}.1" for name in ["AB1", *following]]
 
 
 def test_the_options_import_without_the_heavy_libraries():
