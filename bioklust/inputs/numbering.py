@@ -11,7 +11,7 @@ from bioklust.inputs.options import AmbiguousInput, how_to_set, with_column
 _MEASURED = re.compile(
     r"(?<![a-z])(age|year|month|week|day|hour|min(ute)?|time|dose|conc(entration)?|temp(erature)?|ph|depth|length"
     r"|height|width|weight|mass|size|count|read|score|cycle|generation)s?(?![a-z])|^(?-i:[txyz][0-9]*)$"
-    r"|\bof\b|[(\[](%|[µunmck]?[glms])(/.+)?[)\]]",  # No. of seeds; biomass (g)
+    r"|[(\[](%|[µunmck]?[glms])(/.+)?[)\]]",  # biomass (g)
     re.IGNORECASE,
 )
 _NUMBERED = re.compile(
@@ -19,10 +19,21 @@ _NUMBERED = re.compile(
     r"|animal|mouse|plant|plot|tube|well|run|isolate|strain|accession|record)(?![a-z])",
     re.IGNORECASE,
 )
-_DATE = re.compile(r"(?<![a-z])date(?![a-z])|^day$", re.IGNORECASE)
+_DATE = re.compile(r"(?<![a-z])date(?![a-z])|(?<![a-z/])(?<!per )day( of .*)?$", re.IGNORECASE)
 _LEAST_NUMBERED = 4
 # In fewer rows, measurements may well rise, differ or lie next to each other by chance.
 _LEAST_IN_PATTERN = 8
+
+
+def _heading(column: Column) -> str:
+    """As separate words, and without the plural of "Animal(s)", which is not seconds."""
+    return re.sub(r"(?<=[a-z]{2})(?=[A-Z])|_|(?<=\w)\(s\)", " ", column.name).strip()
+
+
+def _is_count(heading: str, values: np.ndarray) -> bool:
+    """As under "No. of seeds". "No. of sample" is none, nor is a column that holds each number of a run once."""
+    things, different = heading.lower().partition(" of ")[2], np.unique(values)
+    return bool(things) and not _NUMBERED.search(things) and not (len(different) == len(values) and _run_on(different))
 
 
 def _whole_numbers(column: Column) -> np.ndarray:
@@ -30,8 +41,8 @@ def _whole_numbers(column: Column) -> np.ndarray:
     values = column.values[~np.isnan(column.values)]
     gaps = len(column.values) - len(values) - np.count_nonzero(column.is_word)
     fits = column.is_numeric and 10 * gaps <= len(values) and values.min() >= 0 and (values == np.floor(values)).all()
-    words = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", column.name)
-    return values if fits and not _MEASURED.search(words) else values[:0]
+    heading = _heading(column)
+    return values if fits and not _MEASURED.search(heading) and not _is_count(heading, values) else values[:0]
 
 
 def _run_on(values: np.ndarray) -> bool:
@@ -57,7 +68,7 @@ def numbers_samples(column: Column, leads: bool) -> bool:
 
 def holds_dates(column: Column) -> bool:
     """As a spreadsheet shows them when their format is lost (45362), or as 20240311."""
-    if not (_DATE.search(column.name) and column.is_numeric):
+    if not (_DATE.search(_heading(column)) and column.is_numeric):
         return False
     low, high = np.nanmin(column.values), np.nanmax(column.values)
     return bool(20_000 < low <= high < 60_000 or 19_000_000 < low <= high < 21_000_000)

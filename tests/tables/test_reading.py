@@ -194,6 +194,24 @@ def test_a_designed_or_sorted_measurement_in_the_first_column_stays_a_feature(he
     assert read_dataset(table).records.names == [heading, "u"]
 
 
+@pytest.mark.parametrize(
+    ("heading", "first"),
+    [
+        ("No. of sample", 1),
+        ("Order of collection", 1),
+        ("Animal(s)", 1),
+        ("Sampling day", 45362),
+        ("collection_day", 20240311),
+        ("Day of harvest", 45362),
+        ("SamplingDate", 45362),
+    ],
+)
+def test_numbers_and_dates_that_run_by_class_are_left_out_under_any_such_heading(heading, first):
+    table = pd.DataFrame({"id": list("stuvwxyz"), heading: first + np.arange(8), "u": np.arange(8) / 7})
+    dataset = read_dataset(table.assign(label=list("aaaabbbb")))
+    assert dataset.records.names == ["u"] and any(f'"{heading}" looks like' in each for each in dataset.notices)
+
+
 def test_an_unlabelled_first_row_of_genotypes_is_not_taken_for_units():
     assert read("label,s1,s2,s3\n,AA,CC,GG\n" + "a,AG,CT,GT\nb,AA,CC,GG\n" * 2).labels == ["", *"abab"]
 
