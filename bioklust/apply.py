@@ -134,15 +134,16 @@ def _as_it_holds_for(records: Records, saved: Result) -> Run:
     """The earlier run, without its notices, and without its evaluation if that was of far longer sequences."""
     run = saved.run.model_copy(update={"notices": []})
     assert saved.records is not None
-    piece, labelled = run.evaluation.get("piece_length"), saved.records.lengths[saved.predictions.given_label != ""]
-    share = read_share(records.lengths, np.array([piece]) if piece else labelled)
-    if share < NOTABLE_READ_SHARE:
+    share = untested = read_share(records, saved.records.lengths[saved.predictions.given_label != ""])
+    if piece := run.evaluation.get("piece_length"):
+        untested = max(share - run.evaluation["piece_share"], read_share(records, np.array([piece])))
+    if untested < NOTABLE_READ_SHARE:
         return run
     run.key_figures, run.evaluation = [], no_evaluation("None: the earlier analysis was tested on longer sequences.")
     run.notices = [
-        f"{share:.0%} of the new sequences are much shorter than those that the analysis was tested on, so its "
-        "accuracy does not hold for them. Run them in one analysis with the labelled sequences: that measures it for "
-        "their length, and auto then chooses a method for reads."
+        f"{share:.0%} of the new sequences are much shorter than the labelled ones. The analysis was tested on fewer "
+        "or longer reads, if any, so its accuracy does not hold. Run them in one analysis with the labelled sequences: "
+        "that measures it for their length, and auto then chooses a method for reads."
     ]
     return run
 

@@ -25,7 +25,7 @@ def gather(predictions: pd.DataFrame, study: Study, layout: Layout, trial: Trial
     found = Findings(no_evaluation("None: without labels, accuracy cannot be known."))
     classes, records = len(study.labels.names), study.sample.records
     if trial.is_cut is not None:
-        found.evaluation["piece_length"] = trial.piece_length
+        found.evaluation |= {"piece_length": trial.piece_length, "piece_share": float(trial.is_cut.mean())}
     if study.labels.values is not None:
         found.add(regression_findings(predictions, study, trial))
         return found

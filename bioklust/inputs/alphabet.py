@@ -15,7 +15,7 @@ _LETTERS = (string.ascii_uppercase + "*?" + CONTIG_BREAK).encode()
 _COLUMNS = np.array([_LETTERS.index(byte if byte in _LETTERS else b"?") for byte in range(256)], np.uint8)
 _BASES = b"ACGTU" + CONTIG_BREAK.encode()
 _AMBIGUOUS_BASES = b"NRYSWKMBDHVX?*"
-_AMINO_ACIDS = b"ACDEFGHIKLMNPQRSTVWY" + CONTIG_BREAK.encode()
+_PLAIN = {"nucleotide": _BASES, "protein": b"ACDEFGHIKLMNPQRSTVWY" + CONTIG_BREAK.encode()}
 # A third of a typical protein is letters that no nucleotide code uses (E, F, I, L, P, Q).
 _PROTEIN_SHARE = 0.1
 # A shorter run of A, C, G and T could well be a peptide.
@@ -28,8 +28,13 @@ def check_letters(records: Sequences, ids: list[str], name: str, asked: str) -> 
     """The alphabet, told from the letters if `asked` is auto, and a notice of any ambiguous ones."""
     tally = _Tally(records)
     is_protein = asked == "protein" or (asked == "auto" and _decide(records, tally, ids, name) == "protein")
-    notices = _ambiguity_notices(tally, _AMINO_ACIDS if is_protein else _BASES, ids)
-    return "protein" if is_protein else "nucleotide", notices
+    alphabet: Alphabet = "protein" if is_protein else "nucleotide"
+    return alphabet, _ambiguity_notices(tally, _PLAIN[alphabet], ids)
+
+
+def plain_lengths(records: Sequences) -> np.ndarray:
+    """How many of each record's letters are not ambiguous."""
+    return records.lengths - _Tally(records).besides(_PLAIN[records.alphabet])
 
 
 def _decide(records: Sequences, tally: "_Tally", ids: list[str], name: str) -> Alphabet:

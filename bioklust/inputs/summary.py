@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bioklust.inputs.dataset import Alphabet, Dataset, Kind, Measurements, Role
+from bioklust.inputs.alphabet import plain_lengths
+from bioklust.inputs.dataset import Alphabet, Dataset, Kind, Measurements, Records, Role
 from bioklust.inputs.numbers import are_quantities, label_values
 from bioklust.inputs.scalings import SCALINGS
 
@@ -13,6 +14,7 @@ from bioklust.inputs.scalings import SCALINGS
 _MUCH_SHORTER = 2 / 3
 # From this share of reads, an accuracy that was measured on whole sequences no longer holds.
 NOTABLE_READ_SHARE = 0.05
+_SHORTEST_READ = 8  # plain letters; with fewer, a record is a failed one
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ def preview(dataset: Dataset) -> Preview:
         missing=int(np.isnan(records.values).sum()) if isinstance(records, Measurements) else 0,
         has_numbers=bool(classes) and not np.isnan(label_values(classes)).any(),
         has_quantities=are_quantities(classes),
-        read_share=read_share(lengths[~is_labelled], lengths[is_labelled]),
+        read_share=read_share(records, lengths[is_labelled], ~is_labelled),
     )
 
 
@@ -70,5 +72,8 @@ def are_reads(lengths: np.ndarray, labelled_lengths: np.ndarray) -> np.ndarray:
     return lengths < _MUCH_SHORTER * np.quantile(labelled_lengths, 0.1, method="lower")
 
 
-def read_share(lengths: np.ndarray, labelled_lengths: np.ndarray) -> float:
-    return float(are_reads(lengths, labelled_lengths).mean()) if len(lengths) and len(labelled_lengths) else 0.0
+def read_share(records: Records, labelled_lengths: np.ndarray, among: np.ndarray | bool = True) -> float:
+    if isinstance(records, Measurements) or not len(labelled_lengths):
+        return 0.0
+    lengths = records.lengths[among & (plain_lengths(records) >= _SHORTEST_READ)]
+    return float(are_reads(lengths, labelled_lengths).mean()) if len(lengths) else 0.0

@@ -78,3 +78,18 @@ def test_predict_promises_an_accuracy_only_for_the_length_that_was_tested():
     untested = bioklust.predict(on_wholes, reads).run
     assert "expect" not in untested.headline and untested.evaluation["accuracy"] is None
     assert "much shorter" in untested.notices[0]
+
+
+def test_a_few_reads_in_the_analysis_promise_nothing_for_a_file_of_reads():
+    texts, truth = families([20, 20])
+    reads = [text[:100] for text in texts]
+    saved = bioklust.analyze(texts + texts[4:] + reads[:4], [*truth, *[""] * 40])
+    assert saved.run.evaluation["piece_share"] == 0.1
+    assert "expect" in bioklust.predict(saved, texts[4:] + reads[:4]).run.headline
+    assert "expect" not in bioklust.predict(saved, reads).run.headline
+
+
+def test_failed_sequences_are_not_reads():
+    texts, truth = families([20, 20])
+    result = bioklust.analyze([*texts, "NNNN", "N" * 60, "ACG"], [*first_of_each(truth, 18), "", "", ""])
+    assert result.run.method == "auto"
