@@ -20,7 +20,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 	$(BIN)/python manage.py makemigrations --check --dry-run analyses
 
-# Over an hour, on a machine that does nothing else. docs/benchmarks.md says what each measures.
+# About an hour, on a machine that does nothing else. docs/benchmarks.md says what each measures.
 BENCHMARKS = accuracy novelty tables kmers wide scale interfaces naive_bayes "maps --peers" streaming load
 bench: .venv/installed-dev
 	$(BIN)/python -m pip install --quiet pykmertools
