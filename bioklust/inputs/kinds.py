@@ -9,10 +9,11 @@ from bioklust.errors import InputError
 from bioklust.inputs import mistakes
 from bioklust.inputs.files import WORKBOOK, Budget, Input, Member, members
 from bioklust.inputs.layout import TITLE_ROWS
+from bioklust.inputs.records import GENBANK_START
 from bioklust.inputs.separators import is_delimited
 from bioklust.inputs.text import text_blocks
 
-_SEQUENCES = re.compile(r"\s*([;#].*\n\s*)*[>@]|(?s:.*)(?m:^)LOCUS {2,}\S")
+_SEQUENCES = re.compile(rf"\s*([;#].*\n\s*)*[>@]|(?s:.*)(?m:{GENBANK_START.pattern})")
 
 
 def is_table(file: Input) -> bool:

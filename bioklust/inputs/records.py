@@ -23,7 +23,7 @@ _SPACE = string.whitespace.encode() + b"\x1a"
 _COMMENTS = re.compile(r"^[;#].*", re.MULTILINE)
 _POSITIONS = re.compile(r"^[^\S\n]*\d+|(?<=\s)\d+[^\S\n]*$|^//[^\S\n]*$", re.MULTILINE)
 _WORD_PROCESSED = str.maketrans("–—−…", "---.", "\xa0\u2009\u200b\u202f\u2028\u3000\xad")
-_GENBANK_START = re.compile(r"^LOCUS[ \xa0]{2,}\S", re.MULTILINE)
+GENBANK_START = re.compile(r"^LOCUS[ \xa0]{2,}\S", re.MULTILINE)
 _SEQUENCE_EXTENSION = re.compile(r"\.(f[an]?a|fas|fasta|fq|fastq|gb|gbk|gbff|seq)(\.(gz|bz2|xz))?$", re.IGNORECASE)
 
 
@@ -93,7 +93,7 @@ def _parse(member: Member) -> Iterator[Record]:
         parser = _fasta
     elif start.startswith("@"):
         parser = _fastq
-    elif _GENBANK_START.search(start):
+    elif GENBANK_START.search(start):
         parser = _genbank
     else:
         line, _, rest = start.strip().partition("\n")
